@@ -1,0 +1,71 @@
+// Package history reads what a release's containers used, from Prometheus or from a recording.
+package history
+
+import (
+	"time"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// Target is a workload to look for.
+type Target struct {
+	Workload render.ObjectID
+	// Controller owns its pods in the cluster.
+	Controller render.ObjectID
+	// HPAName is empty for a workload that has no autoscaler.
+	HPAName string
+}
+
+// History is the usage of some workloads over one window.
+type History struct {
+	Start, End time.Time
+	// Step is the length of each slot of every Series.
+	Step time.Duration
+	// Workloads holds the targets that had any usage.
+	Workloads []Workload
+	// Others are workloads that had usage and were not asked for: the likely meaning of a target that had none.
+	Others []render.ObjectID
+}
+
+// Series has one value for each Step from Start on: NaN where there was no data. A nil Series has no data at all.
+type Series []float32
+
+// Workload is the usage of one target.
+type Workload struct {
+	Target
+	// Containers are those found in the history, which may include sidecars that the chart lacks.
+	Containers []Container
+	// Runs counts a Job's or CronJob's runs.
+	Runs int
+	// StartupDelay is how long a new pod usually took to become ready; zero if unknown.
+	StartupDelay time.Duration
+	// Replicas and MaxReplicas are the HPA's own record; nil without kube-state-metrics.
+	Replicas, MaxReplicas Series
+}
+
+// Container is the usage of one container over all its replicas. CPU is in cores and memory in bytes.
+type Container struct {
+	Name string
+	// Running is the mean number of replicas in each slot; a fraction where one ran for part of it.
+	Running Series
+	// CPUTotal is the mean demand of all replicas together; CPUBusiest is the highest rate of any one while it ran.
+	CPUTotal, CPUBusiest Series
+	// MemoryPeak is the highest working set of any replica.
+	MemoryPeak Series
+	// Throttled is the share of CFS periods that were throttled.
+	Throttled Series
+	// CPUP95 is the 95th percentile over all replicas' samples.
+	CPUP95 float64
+	// StartupCPU is a replica's typical highest rate in its first minutes; zero if no start was seen.
+	StartupCPU float64
+	OOMKills   []OOMKill
+	// CPURequest, CPULimit, MemoryRequest and MemoryLimit are what unfinished pods had; nil without kube-state-metrics.
+	CPURequest, CPULimit, MemoryRequest, MemoryLimit Series
+}
+
+// OOMKill is one kill for lack of memory.
+type OOMKill struct {
+	Time time.Time
+	// Limit is the memory limit that killed; zero if unknown.
+	Limit float64
+}

@@ -1,0 +1,93 @@
+// Package patch turns wanted field values into a values overlay that is proven by rendering, and
+// edits values files without disturbing them.
+package patch
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// Request says what a release should look like. It lists every container and autoscaler, since one key may feed several.
+type Request struct {
+	Containers  []ContainerWant
+	Autoscalers []AutoscalerWant
+	// Accept is the caller's own test of a patched release. Changes that make it fail are left out.
+	Accept func(patched *render.Release) error
+}
+
+// ContainerWant is the wish for one container.
+type ContainerWant struct {
+	Workload  render.ObjectID
+	Container string
+	// Resources holds the CPU and memory that it needs: the current ones to keep them. It is nil
+	// where nothing is known, and a key that feeds such a container grows but does not shrink,
+	// unless that is an init container.
+	Resources *corev1.ResourceRequirements
+}
+
+// AutoscalerWant is the wish for one autoscaler. A nil or absent field stays as it is.
+type AutoscalerWant struct {
+	Autoscaler               render.ObjectID
+	MinReplicas, MaxReplicas *int32
+	// Utilization is the wanted target by index in the autoscaler's Spec.Metrics.
+	Utilization map[int]int32
+}
+
+// Result is a proven overlay.
+type Result struct {
+	// Overlay is empty, never nil, if nothing changes.
+	Overlay map[string]any
+	// Patched is the release as rendered with Overlay. What it holds is the proposal.
+	Patched *render.Release
+	// Containers and Autoscalers answer those of the Request, in order.
+	Containers  []Outcome
+	Autoscalers []Outcome
+	SideEffects []SideEffect
+}
+
+// Outcome says what became of one wish.
+type Outcome struct {
+	// Changed is true if the overlay changes it as rendered, if only through a shared key.
+	Changed bool
+	// Keys are the values keys that the overlay sets for it.
+	Keys []render.Path
+	// SharedWith names the others that those keys feed.
+	SharedWith []string
+	// Notes are sentences for the user, such as why a key was held back.
+	Notes []string
+	// Unreachable is set if a wanted change has no values key, or none that passed the proof.
+	Unreachable *TemplateEdit
+}
+
+// TemplateEdit is the change to make by hand where no values key reaches a field.
+type TemplateEdit struct {
+	Reason   string
+	Location render.Location
+	Snippet  string
+}
+
+// SideEffect is another rendered field that the overlay changes, such as a heap size.
+type SideEffect struct {
+	Object        render.ObjectID
+	Field         render.Path
+	Before, After string
+}
+
+// Find returns the overlay that brings release, the chart's own render, nearest to the request.
+func Find(chart *render.Chart, release *render.Release, request Request) (*Result, error) {
+	panic("unimplemented")
+}
+
+// Merge returns a values file's bytes with the overlay merged in, changing only what it must.
+func Merge(file []byte, overlay map[string]any) ([]byte, error) { panic("unimplemented") }
+
+// Edit replaces the bytes [Start, End) of a render.Source's Text.
+type Edit struct {
+	File       string
+	Start, End int
+	Text       string
+}
+
+// Apply returns a file's bytes with the edits made, in the file's own encoding and with its BOM.
+func Apply(file []byte, edits []Edit) ([]byte, error) { panic("unimplemented") }

@@ -1,0 +1,83 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/capacity"
+)
+
+// Facts are what is known beyond the release. The zero value knows nothing and uses the default settings.
+type Facts struct {
+	// Cluster is nil without cluster files.
+	Cluster *capacity.Cluster
+	// Verdicts are what the recommend package concluded from history.
+	Verdicts []Verdict
+	Settings Settings
+}
+
+// pass is one rule's view of one release.
+type pass struct {
+	*render.Release
+	Facts
+	rule     *Rule
+	findings []Finding
+}
+
+// report adds a finding of the current rule, at the rule's severity unless it has its own.
+func (p *pass) report(finding Finding) {
+	finding.Rule = p.rule.ID
+	finding.Severity = cmp.Or(finding.Severity, p.rule.Severity)
+	if object := p.Find(finding.Object); object != nil && object.IsTest() && finding.Severity != Error {
+		return
+	}
+	p.findings = append(p.findings, finding)
+}
+
+// Check runs every rule and returns the findings in file order.
+func Check(release *render.Release, facts Facts) []Finding {
+	p := &pass{Release: release, Facts: facts}
+	all := All()
+	for i := range all {
+		p.rule = &all[i]
+		p.rule.check(p)
+	}
+	findings := mostSpecific(p.findings, all)
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Location.File, b.Location.File), cmp.Compare(a.Location.Line, b.Location.Line),
+			cmp.Compare(a.Location.Column, b.Location.Column))
+	})
+	return findings
+}
+
+// mostSpecific drops each finding that another rule explains better.
+func mostSpecific(findings []Finding, all []Rule) []Finding {
+	type subject struct {
+		rule, container, file string
+		object                render.ObjectID
+		line                  int
+	}
+	byContainer := func(rule string, f Finding) subject {
+		return subject{rule: rule, object: f.Object, container: f.Container}
+	}
+	byLine := func(rule string, f Finding) subject {
+		return subject{rule: rule, object: f.Object, container: f.Container, file: f.Location.File, line: f.Location.Line}
+	}
+	supersedes := map[string][]string{}
+	for _, rule := range all {
+		supersedes[rule.ID] = rule.supersedes
+	}
+	explained := map[subject]bool{}
+	for _, f := range findings {
+		for _, rule := range supersedes[f.Rule] {
+			explained[byLine(rule, f)] = true
+			if f.Container != "" {
+				explained[byContainer(rule, f)] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		return explained[byLine(f.Rule, f)] || explained[byContainer(f.Rule, f)]
+	})
+}

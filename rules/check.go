@@ -17,27 +17,9 @@ type Facts struct {
 	Settings Settings
 }
 
-// pass is one rule's view of one release.
-type pass struct {
-	*render.Release
-	Facts
-	rule     *Rule
-	findings []Finding
-}
-
-// report adds a finding of the current rule, at the rule's severity unless it has its own.
-func (p *pass) report(finding Finding) {
-	finding.Rule = p.rule.ID
-	finding.Severity = cmp.Or(finding.Severity, p.rule.Severity)
-	if object := p.Find(finding.Object); object != nil && object.IsTest() && finding.Severity != Error {
-		return
-	}
-	p.findings = append(p.findings, finding)
-}
-
 // Check runs every rule and returns the findings in file order.
 func Check(release *render.Release, facts Facts) []Finding {
-	p := &pass{Release: release, Facts: facts}
+	p := newPass(release, facts)
 	all := All()
 	for i := range all {
 		p.rule = &all[i]

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/render/patch"
 )
@@ -27,6 +30,7 @@ type Finding struct {
 	// Field is the rendered field at fault, if there is one.
 	Field render.Path
 	render.Origin
+	// Related are the other places that take part, besides Origin.Template.
 	Related []render.Location
 	// Detail holds lines to show as they are, such as rendered YAML.
 	Detail []string
@@ -42,4 +46,27 @@ type Fix struct {
 	Edits   []patch.Edit
 	// Automatic is true where this is the one right answer, so that --fix may apply it.
 	Automatic bool
+}
+
+// help returns the finding with its Help set.
+func (f Finding) help(format string, args ...any) Finding {
+	f.Help = fmt.Sprintf(format, args...)
+	return f
+}
+
+// as returns the finding at another severity than its rule's.
+func (f Finding) as(severity Severity) Finding {
+	f.Severity = severity
+	return f
+}
+
+// related returns the finding with other places added. It leaves out those that it already has.
+func (f Finding) related(origins ...render.Origin) Finding {
+	for _, origin := range origins {
+		place := origin.Location
+		if place.File != "" && place != f.Location && !slices.Contains(f.Related, place) {
+			f.Related = append(slices.Clip(f.Related), place)
+		}
+	}
+	return f
 }

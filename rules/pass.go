@@ -1,0 +1,91 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// pass is the rules' view of one release.
+type pass struct {
+	*render.Release
+	Facts
+	rule     *Rule
+	findings []Finding
+
+	objects   map[render.ObjectID]*render.Object
+	workloads map[*render.Object]*render.Workload
+}
+
+func newPass(release *render.Release, facts Facts) *pass {
+	p := &pass{
+		Release:   release,
+		Facts:     facts,
+		objects:   make(map[render.ObjectID]*render.Object, len(release.Objects)),
+		workloads: make(map[*render.Object]*render.Workload, len(release.Workloads)),
+	}
+	for _, object := range release.Objects {
+		if p.objects[object.ObjectID] == nil {
+			p.objects[object.ObjectID] = object
+		}
+	}
+	for _, workload := range release.Workloads {
+		p.workloads[workload.Object] = workload
+	}
+	return p
+}
+
+// Find is Release.Find in constant time.
+func (p *pass) Find(id render.ObjectID) *render.Object { return p.objects[id] }
+
+// at starts a finding about the value of a field, or about the nearest parent of a missing one.
+func (p *pass) at(object *render.Object, field render.Path, format string, args ...any) Finding {
+	return p.from(object.Origin(field), object, field, format, args...)
+}
+
+// atName starts a finding about a field that is misspelt or should not be there.
+func (p *pass) atName(object *render.Object, field render.Path, format string, args ...any) Finding {
+	return p.from(object.NameOrigin(field), object, field, format, args...)
+}
+
+// from starts a finding about a field, located at origin.
+func (p *pass) from(origin render.Origin, object *render.Object, field render.Path, format string, args ...any) Finding {
+	return Finding{
+		Message:   fmt.Sprintf(format, args...),
+		Object:    object.ObjectID,
+		Container: p.containerAt(object, field),
+		Field:     field,
+		Origin:    origin,
+	}
+}
+
+// containerAt names the container that a field belongs to, or returns "".
+func (p *pass) containerAt(object *render.Object, field render.Path) string {
+	workload := p.workloads[object]
+	if workload == nil {
+		return ""
+	}
+	for _, container := range workload.Containers {
+		if len(container.ResourcesPath) > 0 && field.HasPrefix(container.ResourcesPath) {
+			return container.Name
+		}
+	}
+	// A custom resource's "container" may be its whole spec, which holds other things too.
+	for _, container := range workload.Containers {
+		if len(container.Path) > 1 && field.HasPrefix(container.Path) {
+			return container.Name
+		}
+	}
+	return ""
+}
+
+// report adds a finding of the current rule, at the rule's severity unless it has its own.
+func (p *pass) report(finding Finding) {
+	finding.Rule = p.rule.ID
+	finding.Severity = cmp.Or(finding.Severity, p.rule.Severity)
+	if object := p.Find(finding.Object); object != nil && object.IsTest() && finding.Severity != Error {
+		return
+	}
+	p.findings = append(p.findings, finding)
+}

@@ -1,0 +1,122 @@
+package recommend
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+// Profile is a trade between cost and risk.
+type Profile string
+
+// The profiles.
+const (
+	Lean     Profile = "lean"
+	Balanced Profile = "balanced"
+	Safe     Profile = "safe"
+)
+
+// Policy steers the advice. The zero value is the balanced profile with no overrides.
+type Policy struct {
+	// Profile is lean, balanced (the default) or safe.
+	Profile Profile `json:"profile,omitempty" jsonschema:"enum=lean,enum=balanced,enum=safe"`
+	// GiBPrice is what a GiB of memory costs, in cores. The default is 0.125.
+	GiBPrice float64 `json:"gibPrice,omitempty"`
+	// CPULimits gives a CPU limit to each container that has none.
+	CPULimits bool `json:"cpuLimits,omitempty"`
+	// Overrides apply in order, so a later one wins.
+	Overrides []Override `json:"overrides,omitempty"`
+}
+
+// Override changes the policy for some containers.
+type Override struct {
+	// Workload and Container are names, in which * stands for any text. An empty one matches all.
+	Workload  string `json:"workload,omitempty"`
+	Container string `json:"container,omitempty"`
+	// Profile replaces the policy's.
+	Profile Profile `json:"profile,omitempty" jsonschema:"enum=lean,enum=balanced,enum=safe"`
+	// Keep leaves the container's resources as they are.
+	Keep bool `json:"keep,omitempty"`
+	// MinCPU and MinMemory are quantities: the least that a request may be.
+	MinCPU    string `json:"minCPU,omitempty"`
+	MinMemory string `json:"minMemory,omitempty"`
+	// MaxCPU and MaxMemory are quantities: the most that a request or a limit may be.
+	MaxCPU    string `json:"maxCPU,omitempty"`
+	MaxMemory string `json:"maxMemory,omitempty"`
+}
+
+// Validate reports the first setting that makes no sense.
+func (p Policy) Validate() error {
+	if err := p.Profile.validate(); err != nil {
+		return err
+	}
+	if p.GiBPrice < 0 {
+		return errors.New("gibPrice must not be negative")
+	}
+	for i, override := range p.Overrides {
+		if err := override.validate(); err != nil {
+			return fmt.Errorf("overrides[%d]: %w", i, err)
+		}
+	}
+	return nil
+}
+
+func (p Profile) validate() error {
+	switch p {
+	case "", Lean, Balanced, Safe:
+		return nil
+	}
+	return fmt.Errorf("unknown profile %q: use lean, balanced or safe", string(p))
+}
+
+func (o Override) validate() error {
+	for _, pattern := range []string{o.Workload, o.Container} {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("%q is not a name or a pattern such as api-*", pattern)
+		}
+	}
+	for _, text := range []string{o.MinCPU, o.MaxCPU, o.MinMemory, o.MaxMemory} {
+		if text != "" && amountOf(text) <= 0 {
+			return fmt.Errorf("%q is not a positive quantity such as 250m or 512Mi", text)
+		}
+	}
+	for _, pair := range [][2]string{{o.MinCPU, o.MaxCPU}, {o.MinMemory, o.MaxMemory}} {
+		if pair[1] != "" && amountOf(pair[0]) > amountOf(pair[1]) {
+			return fmt.Errorf("the minimum %s is above the maximum %s", pair[0], pair[1])
+		}
+	}
+	return o.Profile.validate()
+}
+
+func (o Override) matches(workload, container string) bool {
+	isWorkload, _ := path.Match(cmp.Or(o.Workload, "*"), workload)
+	isContainer, _ := path.Match(cmp.Or(o.Container, "*"), container)
+	return isWorkload && isContainer
+}
+
+// forContainer merges the policy's profile with every override that matches.
+func (p Policy) forContainer(workload, container string) Override {
+	merged := Override{Profile: cmp.Or(p.Profile, Balanced)}
+	for _, o := range p.Overrides {
+		if o.matches(workload, container) {
+			merged = Override{
+				Profile: cmp.Or(o.Profile, merged.Profile), Keep: o.Keep || merged.Keep,
+				MinCPU: cmp.Or(o.MinCPU, merged.MinCPU), MaxCPU: cmp.Or(o.MaxCPU, merged.MaxCPU),
+				MinMemory: cmp.Or(o.MinMemory, merged.MinMemory), MaxMemory: cmp.Or(o.MaxMemory, merged.MaxMemory),
+			}
+		}
+	}
+	return merged
+}
+
+// amountOf is a quantity in cores or bytes, or zero if the text is not one.
+func amountOf(text string) float64 {
+	quantity, err := resource.ParseQuantity(text)
+	if err != nil {
+		return 0
+	}
+	return quantity.AsApproximateFloat64()
+}

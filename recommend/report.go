@@ -1,0 +1,230 @@
+package recommend
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// Report is the advice for one release. It is plain data that survives encoding as JSON.
+// CPU is in cores, memory in bytes, and shares run from 0 to 1.
+type Report struct {
+	Release   string  `json:"release"`
+	Namespace string  `json:"namespace"`
+	Profile   Profile `json:"profile"`
+	// Start and End bound the window of history.
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end"`
+
+	// Containers and Autoscalers have a row for each one in the release, in its order.
+	Containers  []Container  `json:"containers"`
+	Autoscalers []Autoscaler `json:"autoscalers"`
+	// Patch is the values overlay: empty, never nil, if nothing changes.
+	Patch       map[string]any `json:"patch"`
+	SideEffects []SideEffect   `json:"sideEffects"`
+	// Missing lists the workloads that have no history.
+	Missing []Missing `json:"missing"`
+	// Reserved sums the requests of the containers that have history, averaged over the window, without and with Patch.
+	Reserved Comparison[Reserved] `json:"reserved"`
+	// Notes concern the release as a whole.
+	Notes []string `json:"notes"`
+}
+
+// Status is the conclusion for one row.
+type Status string
+
+// The statuses.
+const (
+	Change        Status = "change" // the patch changes the row as rendered
+	Keep          Status = "keep"
+	NoData        Status = "no-data"
+	TooLittleData Status = "too-little-data"
+	NoValuesPath  Status = "no-values-path" // it should change, but that takes an edit by hand
+)
+
+// Confidence says how much history stands behind a row. It is empty where there is too little.
+type Confidence string
+
+// The levels of confidence.
+const (
+	Low    Confidence = "low"
+	Medium Confidence = "medium"
+	High   Confidence = "high"
+)
+
+// Row is what the rows of containers and of autoscalers have in common.
+type Row struct {
+	// ObjectID is the container's workload, or the autoscaler.
+	render.ObjectID
+	Status     Status     `json:"status"`
+	Confidence Confidence `json:"confidence,omitempty"`
+	// Coverage is the share of the window that has data.
+	Coverage float64 `json:"coverage"`
+	// Reasons explain each number, kept or changed.
+	Reasons []Reason `json:"reasons"`
+	// Notes are whole sentences.
+	Notes []string `json:"notes"`
+	// Keys are the values keys that the patch sets for the row, and SharedWith the other rows that they feed.
+	Keys       []string `json:"keys"`
+	SharedWith []string `json:"sharedWith"`
+	// TemplateEdit is set where some advice has no values key.
+	TemplateEdit *TemplateEdit `json:"templateEdit,omitempty"`
+}
+
+// Field names a number that is advised on.
+type Field string
+
+// The fields of a container, then those of an autoscaler.
+const (
+	CPURequest     Field = "requests.cpu"
+	CPULimit       Field = "limits.cpu"
+	MemoryRequest  Field = "requests.memory"
+	MemoryLimit    Field = "limits.memory"
+	CPUUtilization Field = "cpuUtilization"
+	MinReplicas    Field = "minReplicas"
+	MaxReplicas    Field = "maxReplicas"
+)
+
+// Reason is a short phrase that explains one number.
+type Reason struct {
+	Field Field  `json:"field"`
+	Text  string `json:"text"`
+}
+
+// Container is the advice for one container.
+type Container struct {
+	Row
+	Container string      `json:"container"`
+	Role      render.Role `json:"role"`
+	// Injected is true for a sidecar that is in the history but not in the chart. Current is then what the cluster gave it.
+	Injected bool `json:"injected,omitempty"`
+	// Usage is nil without data.
+	Usage   *Usage                      `json:"usage,omitempty"`
+	Current corev1.ResourceRequirements `json:"current"`
+	// Proposed is the whole block as rendered with the patch for Change, the advice for NoValuesPath, and otherwise nil.
+	Proposed *corev1.ResourceRequirements `json:"proposed,omitempty"`
+	// Evidence is nil without data. Its two sides are equal where nothing is proposed.
+	Evidence *Comparison[ContainerEvidence] `json:"evidence,omitempty"`
+	Plot     *UsagePlot                     `json:"plot,omitempty"`
+}
+
+// Usage is what one replica used while it ran.
+type Usage struct {
+	CPUP95     float64 `json:"cpuP95"`
+	CPUPeak    float64 `json:"cpuPeak"`
+	MemoryP95  int64   `json:"memoryP95"`
+	MemoryPeak int64   `json:"memoryPeak"`
+	// Replicas is the mean number that ran, while any did.
+	Replicas float64 `json:"replicas"`
+	// Hours is how long there is data for.
+	Hours float64 `json:"hours"`
+	// Runs counts the runs of a Job, a CronJob or an init container.
+	Runs     int `json:"runs,omitempty"`
+	OOMKills int `json:"oomKills"`
+	// Throttled is the mean share of CFS periods that were throttled.
+	Throttled float64 `json:"throttled"`
+}
+
+// Comparison sets the current settings against the proposed ones, on the same history.
+type Comparison[T any] struct {
+	Current  T `json:"current"`
+	Proposed T `json:"proposed"`
+}
+
+// Reserved is the requests of all replicas together, averaged over time.
+type Reserved struct {
+	Cores float64 `json:"cores"`
+	GiB   float64 `json:"gib"`
+}
+
+// ContainerEvidence is how some requests and limits would have fared.
+type ContainerEvidence struct {
+	// CPUAboveRequest and MemoryAboveRequest are shares of the time. A missing request counts as zero.
+	CPUAboveRequest    float64 `json:"cpuAboveRequest"`
+	MemoryAboveRequest float64 `json:"memoryAboveRequest"`
+	// DaysOverLimit counts the days on which memory went over the limit, or was killed at one no lower.
+	DaysOverLimit int `json:"daysOverLimit"`
+	Reserved
+}
+
+// Autoscaler is the advice for one HorizontalPodAutoscaler or ScaledObject.
+type Autoscaler struct {
+	Row
+	// Target is the workload that it scales; nil if that is not in the release.
+	Target  *render.ObjectID `json:"target,omitempty"`
+	Current Scaling          `json:"current"`
+	// Proposed is set for Change and NoValuesPath.
+	Proposed *Scaling `json:"proposed,omitempty"`
+	// Evidence and Plot are nil where there was no replay. Their proposed side includes the proposed requests.
+	Evidence *Comparison[ScalingEvidence] `json:"evidence,omitempty"`
+	Plot     *ReplayPlot                  `json:"plot,omitempty"`
+}
+
+// Scaling is an autoscaler's settings. A utilization is in percent, and zero where there is no such target.
+type Scaling struct {
+	MinReplicas       int32 `json:"minReplicas"`
+	MaxReplicas       int32 `json:"maxReplicas"`
+	CPUUtilization    int32 `json:"cpuUtilization,omitempty"`
+	MemoryUtilization int32 `json:"memoryUtilization,omitempty"`
+}
+
+// ScalingEvidence is how some settings fared in the replay.
+type ScalingEvidence struct {
+	// MinutesOverloaded is how long demand was above the ready pods' requests, and Overloaded that as a share of the time.
+	MinutesOverloaded int     `json:"minutesOverloaded"`
+	Overloaded        float64 `json:"overloaded"`
+	MeanReplicas      float64 `json:"meanReplicas"`
+	PeakReplicas      int     `json:"peakReplicas"`
+	Reserved
+}
+
+// Points are evenly spaced from the report's Start to its End. Each is the highest value of its
+// stretch of time, or Gap. There are a few hundred at most.
+type Points []float32
+
+// Gap stands in Points where there is no data.
+const Gap = -1
+
+// UsagePlot is the usage of the busiest replica.
+type UsagePlot struct {
+	CPU      Points      `json:"cpu"`
+	Memory   Points      `json:"memory"`
+	OOMKills []time.Time `json:"oomKills"`
+}
+
+// ReplayPlot is the CPU demand of all replicas together, and how the autoscaler answers it.
+type ReplayPlot struct {
+	Demand Points `json:"demand"`
+	// Capacity is the CPU that the ready pods request.
+	Capacity Comparison[Points] `json:"capacity"`
+	Replicas Comparison[Points] `json:"replicas"`
+}
+
+// TemplateEdit is a change to make by hand.
+type TemplateEdit struct {
+	Reason  string `json:"reason"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Snippet string `json:"snippet"`
+}
+
+// SideEffect is another rendered field that the patch changes, such as a heap size.
+type SideEffect struct {
+	Object render.ObjectID `json:"object"`
+	Field  string          `json:"field"`
+	Before string          `json:"before"`
+	After  string          `json:"after"`
+}
+
+// Missing is a workload that has no history.
+type Missing struct {
+	Workload render.ObjectID `json:"workload"`
+	// LookedFor owns the pods that were looked for: the workload, or what an operator makes of it.
+	LookedFor render.ObjectID `json:"lookedFor"`
+	// Similar are workloads that do have history, the likeliest first.
+	Similar []render.ObjectID `json:"similar"`
+	// Hint is a sentence on the likely cause, such as a wrong --release.
+	Hint string `json:"hint"`
+}

@@ -1,0 +1,83 @@
+// Package markdown puts text from a chart into a GitHub or GitLab comment so that it stays text:
+// no markup, HTML, link, mention, issue reference or quick action.
+package markdown
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+var (
+	markup = regexp.MustCompile("[\\\\`*_\\[\\]{}|~$#!%]|^[-+=/]")
+	html   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+	// Forges look for mentions, references, addresses and emoji after they have undone escapes.
+	// A zero-width space behind the first character is what stops them.
+	autolink   = regexp.MustCompile(`(?i)@\S|#\d|\bGH-\d|://|\bwww\.|:[a-z][a-z0-9_+-]*:`)
+	listNumber = regexp.MustCompile(`^(\d+)([.)] )`)
+	backticks  = regexp.MustCompile("`+")
+)
+
+const zeroWidthSpace = "\u200b"
+
+// Text escapes text for a paragraph, a heading or a table cell. Line breaks become spaces.
+func Text(text string) string {
+	text = strings.TrimSpace(oneLine(text))
+	text = autolink.ReplaceAllStringFunc(text, func(match string) string { return match[:1] + zeroWidthSpace + match[1:] })
+	text = markup.ReplaceAllString(html.Replace(text), `\$0`)
+	text = listNumber.ReplaceAllString(text, `$1\$2`)
+	return strings.ReplaceAll(text, zeroWidthSpace, "&#8203;")
+}
+
+// Code makes a code span for a paragraph or a heading. In a table, use Cell.
+func Code(text string) string {
+	text = oneLine(text)
+	if strings.TrimSpace(text) == "" {
+		return ""
+	}
+	fence := fenceFor(text, 1)
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// Cell makes a code span for a table cell, or plain text where a bar would end the cell.
+func Cell(text string) string {
+	if strings.Contains(text, "|") {
+		return Text(text)
+	}
+	return Code(text)
+}
+
+// Block makes a fenced code block that the text cannot close. It ends with a line break.
+func Block(language, text string) string {
+	lines := strings.Split(strings.TrimRight(text, "\r\n"), "\n")
+	for i, line := range lines {
+		lines[i] = oneLine(strings.TrimSuffix(line, "\r"))
+	}
+	fence := fenceFor(text, 3)
+	return fence + language + "\n" + strings.Join(lines, "\n") + "\n" + fence + "\n"
+}
+
+func fenceFor(text string, least int) string {
+	for _, run := range backticks.FindAllString(text, -1) {
+		least = max(least, len(run)+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+// oneLine turns line breaks into spaces, and other control characters into a visible mark.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t':
+			return r
+		case r == '\n' || r == '\r':
+			return ' '
+		case unicode.In(r, unicode.Cc, unicode.Bidi_Control):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

@@ -81,13 +81,3 @@ func Find(chart *render.Chart, release *render.Release, request Request) (*Resul
 
 // Merge returns a values file's bytes with the overlay merged in, changing only what it must.
 func Merge(file []byte, overlay map[string]any) ([]byte, error) { panic("unimplemented") }
-
-// Edit replaces the bytes [Start, End) of a render.Source's Text.
-type Edit struct {
-	File       string
-	Start, End int
-	Text       string
-}
-
-// Apply returns a file's bytes with the edits made, in the file's own encoding and with its BOM.
-func Apply(file []byte, edits []Edit) ([]byte, error) { panic("unimplemented") }

@@ -1,0 +1,58 @@
+package patch
+
+import (
+	"bytes"
+	"errors"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/chartfit/chartfit/render/patch/internal/yamledit"
+)
+
+// Edit replaces the bytes [Start, End) of a render.Source's Text.
+type Edit struct {
+	File       string
+	Start, End int
+	Text       string
+}
+
+// Apply returns a file's bytes with the edits made, in the file's own encoding and with its BOM.
+// An edit that is given twice is made once. Edits that overlap are an error.
+func Apply(file []byte, edits []Edit) ([]byte, error) {
+	splices := make([]yamledit.Splice, len(edits))
+	for i, edit := range edits {
+		splices[i] = yamledit.Splice{Start: edit.Start, End: edit.End, Text: edit.Text}
+	}
+	return rewrite(file, func(text string) (string, error) { return yamledit.Apply(text, splices) })
+}
+
+// rewrite changes a file's text, and keeps its encoding.
+func rewrite(file []byte, change func(text string) (string, error)) ([]byte, error) {
+	codec := encodingOf(file)
+	text, err := codec.NewDecoder().Bytes(file)
+	if err != nil {
+		return nil, err
+	}
+	if same, err := codec.NewEncoder().Bytes(text); err != nil || !bytes.Equal(same, file) {
+		return nil, errors.New("the file is damaged: it is not in the encoding that its byte order mark names")
+	}
+	changed, err := change(string(text))
+	if err != nil {
+		return nil, err
+	}
+	return codec.NewEncoder().Bytes([]byte(changed))
+}
+
+// encodingOf reads the byte order mark, as Helm does.
+func encodingOf(file []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(file, []byte{0xEF, 0xBB, 0xBF}):
+		return unicode.UTF8BOM
+	case bytes.HasPrefix(file, []byte{0xFF, 0xFE}):
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(file, []byte{0xFE, 0xFF}):
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	return encoding.Nop
+}

@@ -1,0 +1,12 @@
+// Chartfit lints Helm charts and rightsizes them from Prometheus history.
+package main
+
+import (
+	"os"
+
+	"github.com/chartfit/chartfit/cmd/internal/command"
+)
+
+func main() {
+	os.Exit(command.Main(os.Args, os.Stdin, os.Stdout, os.Stderr))
+}

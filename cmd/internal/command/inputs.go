@@ -1,0 +1,138 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/chartfit/chartfit/rules/capacity"
+)
+
+// stdinName stands for standard input in locations.
+const stdinName = "<stdin>"
+
+// readInputs checks that a target's files exist, and reads those that a worker could not: pipes.
+func (s *session) readInputs(t *target) error {
+	t.Options.Contents = map[string][]byte{}
+	prepare := func(kind string, paths []string) error {
+		for i, path := range paths {
+			name, err := s.readIfPiped(path)
+			if err != nil {
+				return fmt.Errorf("cannot read the %s %s: %w", kind, path, withoutPath(err))
+			}
+			if data, ok := s.piped[name]; ok {
+				t.Options.Contents[name] = data
+			}
+			paths[i] = name
+		}
+		return nil
+	}
+	if err := prepare("values file", t.Options.ValuesFiles); err != nil {
+		return err
+	}
+	if err := prepare("cluster file", t.ClusterFiles); err != nil {
+		return err
+	}
+	return s.checkClusterFiles(*t)
+}
+
+// readIfPiped returns the name by which workers know a file, having put a pipe's content in s.piped.
+func (s *session) readIfPiped(path string) (string, error) {
+	if path == "-" || path == "/dev/stdin" {
+		return stdinName, s.readPipe(stdinName, func() (io.ReadCloser, error) { return io.NopCloser(s.stdin), nil })
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return "", err
+	case info.IsDir():
+		return "", errors.New("it is a folder")
+	case info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/fd/"):
+		return relative(path), nil
+	}
+	name := "<pipe " + filepath.Base(path) + ">"
+	return name, s.readPipe(name, func() (io.ReadCloser, error) { return os.Open(path) })
+}
+
+// readPipe reads a pipe once. Ctrl-C does not wait for its writer.
+func (s *session) readPipe(name string, open func() (io.ReadCloser, error)) error {
+	if _, ok := s.piped[name]; ok {
+		return nil
+	}
+	var data []byte
+	limit := sizeOf(s.flags, "max-unpacked")
+	done := make(chan error, 1)
+	go func() {
+		pipe, err := open()
+		if err == nil {
+			defer pipe.Close()
+			data, err = io.ReadAll(io.LimitReader(pipe, limit+1))
+		}
+		done <- err
+	}()
+	select {
+	case <-s.ctx.Done():
+		return s.ctx.Err()
+	case err := <-done:
+		if int64(len(data)) > limit {
+			return fmt.Errorf("it is larger than the limit of %s (--max-unpacked)", (*byteSize)(&limit))
+		}
+		s.piped[name] = data
+		return err
+	}
+}
+
+// checkClusterFiles parses each file once, so that a bad one is one error and not one for each chart.
+func (s *session) checkClusterFiles(t target) error {
+	key := strings.Join(t.ClusterFiles, "\x00")
+	if len(t.ClusterFiles) == 0 || s.checkedClusters[key] {
+		return nil
+	}
+	s.checkedClusters[key] = true
+	_, err := t.cluster()
+	return err
+}
+
+// lastCluster spares a process from parsing the same large files for each chart.
+var lastCluster struct {
+	files   string
+	cluster *capacity.Cluster
+}
+
+// cluster reads the target's cluster facts, which callers must not change. It is nil without any.
+func (t target) cluster() (*capacity.Cluster, error) {
+	if len(t.ClusterFiles) == 0 {
+		return nil, nil
+	}
+	files := strings.Join(t.ClusterFiles, "\x00")
+	if lastCluster.files == files {
+		return lastCluster.cluster, nil
+	}
+	cluster := &capacity.Cluster{}
+	for _, name := range t.ClusterFiles {
+		data, piped := t.Options.Contents[name]
+		if !piped {
+			var err error
+			if data, err = os.ReadFile(name); err != nil {
+				return nil, fmt.Errorf("cannot read the cluster file %s: %w", name, withoutPath(err))
+			}
+		}
+		if err := cluster.Add(name, data); err != nil {
+			return nil, err
+		}
+	}
+	lastCluster.files, lastCluster.cluster = files, cluster
+	return cluster, nil
+}
+
+// withoutPath is the cause alone, for a message that names the file itself.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

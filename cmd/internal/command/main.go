@@ -1,0 +1,115 @@
+// Package command is chartfit's command line, with a file for each command.
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/chartfit/chartfit/cmd/internal/output"
+	"github.com/chartfit/chartfit/cmd/internal/suggest"
+	"github.com/chartfit/chartfit/cmd/internal/worker"
+)
+
+const (
+	exitOK          = 0
+	exitFindings    = 1
+	exitFailure     = 2
+	exitInterrupted = 130
+)
+
+// errFindings ends a command with exitFindings, once it has printed them.
+var errFindings = errors.New("there are findings")
+
+// version is set by the linker in a release.
+var version string
+
+var commands []func() *cli.Command
+
+// register adds a command. Each command's file calls it from init.
+func register(command func() *cli.Command) { commands = append(commands, command) }
+
+// Main runs a command line, whose first word is the program, and returns the exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	worker.ServeIfAsked()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+
+	app := newApp()
+	app.Reader, app.Writer, app.ErrWriter = stdin, stdout, stderr
+	args, err := flagsFirst(app, args)
+	if err == nil {
+		err = app.RunContext(ctx, args)
+	}
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFindings):
+		return exitFindings
+	case ctx.Err() != nil:
+		fmt.Fprintln(stderr, "chartfit: interrupted")
+		return exitInterrupted
+	default:
+		fmt.Fprintln(stderr, "chartfit:", output.PlainLines(err.Error()))
+		return exitFailure
+	}
+}
+
+func newApp() *cli.App {
+	app := &cli.App{
+		Name:                      "chartfit",
+		HelpName:                  "chartfit",
+		Usage:                     "lint Helm charts, and rightsize them from Prometheus history",
+		Version:                   programVersion(),
+		DisableSliceFlagSeparator: true, // a comma in --set is Helm's to parse
+		ExitErrHandler:            func(*cli.Context, error) {},
+		OnUsageError:              usageError,
+		Action:                    unknownCommand,
+	}
+	if isPlugin() {
+		app.HelpName = "helm chartfit"
+	}
+	for _, build := range commands {
+		command := build()
+		command.OnUsageError = usageError
+		command.HideHelpCommand = true // a chart may be called "help"
+		app.Commands = append(app.Commands, command)
+	}
+	slices.SortFunc(app.Commands, func(a, b *cli.Command) int { return cmp.Compare(a.Name, b.Name) })
+	return app
+}
+
+func usageError(c *cli.Context, err error, _ bool) error {
+	return fmt.Errorf("%w; see `%s --help`", err, c.Command.HelpName)
+}
+
+func unknownCommand(c *cli.Context) error {
+	if !c.Args().Present() {
+		return cli.ShowAppHelp(c)
+	}
+	var names []string
+	for _, command := range c.App.VisibleCommands() {
+		names = append(names, command.Name)
+	}
+	return fmt.Errorf("unknown command %q%s", c.Args().First(), suggest.Among(c.Args().First(), names))
+}
+
+func programVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
+		return cmp.Or(info.Main.Version, "dev")
+	}
+	return cmp.Or(version, "dev")
+}
+
+// isPlugin reports whether Helm started the program.
+func isPlugin() bool { return os.Getenv("HELM_PLUGIN_DIR") != "" }

@@ -1,0 +1,55 @@
+package command
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// repositoryOf finds the repository of a chart that was found through argument: the git work tree
+// that holds it, else the working directory, else the argument if that lies outside.
+func repositoryOf(chart, argument string) string {
+	if tree, ok := gitWorkTree(chart); ok {
+		return tree
+	}
+	if directory := absolute("."); isWithin(directory, absolute(argument)) {
+		return directory
+	}
+	if info, err := os.Stat(argument); err == nil && !info.IsDir() {
+		return filepath.Dir(absolute(argument))
+	}
+	return absolute(argument)
+}
+
+func gitWorkTree(path string) (string, bool) {
+	for folder := absolute(path); ; folder = filepath.Dir(folder) {
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			return folder, true
+		}
+		if folder == filepath.Dir(folder) {
+			return "", false
+		}
+	}
+}
+
+// isWithin compares two absolute paths by their text alone.
+func isWithin(folder, path string) bool {
+	rest, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rest)
+}
+
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
+// relative spells a path as all output does: from the working directory, with forward slashes.
+func relative(path string) string { return relativeTo(absolute("."), path) }
+
+func relativeTo(folder, path string) string {
+	if rest, err := filepath.Rel(folder, absolute(path)); err == nil {
+		path = rest
+	}
+	return filepath.ToSlash(path)
+}

@@ -1,0 +1,93 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules"
+)
+
+// target is one chart in one environment, with all that flags and configuration say about it.
+// It travels to workers, where load and facts open it.
+type target struct {
+	// Chart is the folder or archive on disk. Name is what the user calls it, which differs for a remote chart.
+	Chart, Name string
+	// Environment is empty unless the configuration or --ci-values gives one.
+	Environment  string
+	Options      render.Options
+	ClusterFiles []string
+	Settings     rules.Settings
+}
+
+func (t target) String() string {
+	if t.Environment == "" {
+		return t.Name
+	}
+	return t.Name + " (" + t.Environment + ")"
+}
+
+// oneTarget resolves the argument of a command that takes one chart.
+func (s *session) oneTarget() (target, error) {
+	if s.flags.NArg() != 1 {
+		return target{}, fmt.Errorf("%s takes one chart; see `%s --help`", s.flags.Command.Name, s.flags.Command.HelpName)
+	}
+	charts, err := s.resolveCharts(s.flags.Args().First())
+	if err != nil {
+		return target{}, err
+	}
+	if len(charts) > 1 {
+		return target{}, fmt.Errorf("%s holds %d charts; name one, such as %s", s.flags.Args().First(), len(charts), charts[0].name)
+	}
+	return s.newTarget(charts[0])
+}
+
+func (s *session) newTarget(chart chartLocation) (target, error) {
+	t := target{Chart: chart.path, Name: chart.name}
+	t.Options.Repository = chart.repository
+	s.applyFlags(&t)
+	return t, s.readInputs(&t)
+}
+
+// applyFlags lets the command line override a target's settings and add to its lists.
+func (s *session) applyFlags(t *target) {
+	flags, options := s.flags, &t.Options
+	options.Release = cmp.Or(flags.String("release"), options.Release)
+	options.Namespace = cmp.Or(flags.String("namespace"), pluginNamespace(), options.Namespace)
+	options.KubeVersion = cmp.Or(flags.String("kube-version"), options.KubeVersion)
+	options.APIVersions = append(options.APIVersions, splitCommas(flags.StringSlice("api-versions"))...)
+	options.ValuesFiles = append(options.ValuesFiles, splitCommas(flags.StringSlice("values"))...)
+	options.Set = append(options.Set, flags.StringSlice("set")...)
+	options.SetString = append(options.SetString, flags.StringSlice("set-string")...)
+	options.SetJSON = append(options.SetJSON, flags.StringSlice("set-json")...)
+	options.SetFile = append(options.SetFile, flags.StringSlice("set-file")...)
+	options.Limits = render.Limits{
+		UnpackedBytes: sizeOf(flags, "max-unpacked"),
+		OutputBytes:   sizeOf(flags, "max-output"),
+		Nesting:       flags.Int("max-nesting"),
+	}
+	t.ClusterFiles = append(t.ClusterFiles, flags.StringSlice("cluster")...)
+}
+
+// pluginNamespace is the -n that Helm swallowed. Helm passes "default" where none was given.
+func pluginNamespace() string {
+	if namespace := os.Getenv("HELM_NAMESPACE"); namespace != "default" {
+		return namespace
+	}
+	return ""
+}
+
+// splitCommas reads `-f a.yaml,b.yaml` as Helm does, unless a file has that whole name.
+func splitCommas(words []string) []string {
+	var split []string
+	for _, word := range words {
+		if _, err := os.Stat(word); err == nil {
+			split = append(split, word)
+		} else {
+			split = append(split, strings.Split(word, ",")...)
+		}
+	}
+	return split
+}

@@ -1,0 +1,34 @@
+package output
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Plain makes a chart's text safe on one line of a terminal: control characters, line ends and
+// characters that reorder or hide text are spelt out, as in <U+001B>.
+func Plain(text string) string { return spellOut(text, "") }
+
+// PlainLines is Plain, but keeps newlines and tabs.
+func PlainLines(text string) string { return spellOut(strings.ReplaceAll(text, "\r\n", "\n"), "\n\t") }
+
+func spellOut(text, kept string) string {
+	var plain strings.Builder
+	for _, r := range text {
+		if unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && !strings.ContainsRune(kept, r) {
+			fmt.Fprintf(&plain, "<%U>", r)
+		} else {
+			plain.WriteRune(r)
+		}
+	}
+	return plain.String()
+}
+
+// Plural writes a count with its noun, such as "2 errors".
+func Plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}

@@ -1,0 +1,93 @@
+// Package output writes a lint report, with a file for each format.
+package output
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules"
+)
+
+// Report is the result of one lint run. Its text comes from charts, so each format must escape it.
+type Report struct {
+	// Version is the program's.
+	Version  string
+	Charts   []Chart
+	Findings []Finding
+	// Skipped says, a phrase each, what was not checked and why.
+	Skipped []string
+	// Suppressed counts the findings that a suppression hid, and Known those that a baseline or base commit has too.
+	Suppressed, Known int
+}
+
+// Chart is a chart that was checked.
+type Chart struct {
+	Path         string
+	Environments []string
+}
+
+// Finding is a rule's finding, placed among the charts of a run.
+type Finding struct {
+	rules.Finding
+	// Chart is the Path of one of the report's charts, and Environments are those of its environments that have the finding.
+	Chart        string
+	Environments []string
+	// Fingerprint identifies the finding from run to run and from checkout to checkout, whatever
+	// its line. It is unique in a report.
+	Fingerprint string
+}
+
+// Fixable reports whether `lint --fix` would mend the finding.
+func (f Finding) Fixable() bool {
+	return slices.ContainsFunc(f.Fixes, func(fix rules.Fix) bool { return fix.Automatic })
+}
+
+// OtherPlaces are the template line and the related places, each once and without the finding's own line.
+func (f Finding) OtherPlaces() []render.Location {
+	places := []render.Location{f.Location}
+	for _, place := range append([]render.Location{f.Template}, f.Related...) {
+		if place.File != "" && !slices.ContainsFunc(places, func(seen render.Location) bool { return sameLine(seen, place) }) {
+			places = append(places, place)
+		}
+	}
+	return places[1:]
+}
+
+func sameLine(a, b render.Location) bool { return a.File == b.File && a.Line == b.Line }
+
+// Count returns the number of findings with a severity.
+func (r *Report) Count(severity rules.Severity) int {
+	count := 0
+	for _, finding := range r.Findings {
+		if finding.Severity == severity {
+			count++
+		}
+	}
+	return count
+}
+
+// Text is the default format, and the only one with colour.
+const Text = "text"
+
+// formats are the others.
+var formats = map[string]func(io.Writer, *Report) error{
+	"json": writeJSON,
+}
+
+// Names lists the formats, the default first.
+func Names() []string { return append([]string{Text}, slices.Sorted(maps.Keys(formats))...) }
+
+// Write writes the report in one of the formats that Names lists.
+func Write(w io.Writer, format string, report *Report, color bool) error {
+	if format == Text {
+		return writeText(w, report, color)
+	}
+	write, ok := formats[format]
+	if !ok {
+		return fmt.Errorf("unknown format %q", format)
+	}
+	return write(w, report)
+}

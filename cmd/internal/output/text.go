@@ -1,0 +1,198 @@
+package output
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules"
+)
+
+var severityColors = map[rules.Severity]color.Attribute{rules.Error: color.FgRed, rules.Warning: color.FgYellow, rules.Note: color.FgCyan}
+
+// printer writes text for people. Only paint adds escapes, and it takes them out of its text.
+type printer struct {
+	*bufio.Writer
+	color bool
+}
+
+func (p printer) paint(text string, attributes ...color.Attribute) string {
+	if !p.color {
+		return Plain(text)
+	}
+	style := color.New(attributes...)
+	style.EnableColor()
+	return style.Sprint(Plain(text))
+}
+
+// line writes one line. A CI runner would obey "##[" anywhere in it, and "::" at its start.
+func (p printer) line(parts ...string) {
+	text := strings.ReplaceAll(strings.Join(parts, ""), "##[", "## [")
+	fmt.Fprintln(p, strings.TrimRight(text, " "))
+}
+
+// WriteFindings writes findings as text, with no summary.
+func WriteFindings(w io.Writer, findings []Finding, color bool) error {
+	p := printer{bufio.NewWriter(w), color}
+	for i, finding := range findings {
+		if i > 0 {
+			p.line()
+		}
+		p.finding(finding)
+	}
+	return p.Flush()
+}
+
+func writeText(w io.Writer, report *Report, color bool) error {
+	p := printer{bufio.NewWriter(w), color}
+	for _, finding := range report.Findings {
+		p.finding(finding)
+		p.line()
+	}
+	p.footer(report)
+	return p.Flush()
+}
+
+func (p printer) finding(f Finding) {
+	tint := severityColors[f.Severity]
+	message, rest, _ := strings.Cut(f.Message, "\n")
+	p.line(p.paint(fmt.Sprintf("%s[%s]", f.Severity, f.Rule), tint, color.Bold), p.paint(": "+message, color.Bold))
+	p.block(rest)
+	p.line("  ", p.paint("-->", color.FgBlue), " ", Plain(fmt.Sprintf("%s:%d:%d", f.Location.File, f.Location.Line, f.Location.Column)))
+	if f.Location.Text != "" {
+		number := fmt.Sprintf("%4d", f.Location.Line)
+		source, indent, width := excerpt(f.Location)
+		p.line(p.paint(number+" | ", color.FgBlue), source)
+		p.line(p.paint(strings.Repeat(" ", len(number))+" | ", color.FgBlue), strings.Repeat(" ", indent),
+			p.paint(strings.Repeat("^", width), tint, color.Bold))
+	}
+	if subject := subject(f); subject != "" {
+		p.line("  in ", Plain(subject))
+	}
+	p.labelled("environments", strings.Join(f.Environments, ", "))
+	p.labelled("value", valueHint(f))
+	p.labelled("see also", related(f))
+	if len(f.Detail) > 0 {
+		p.line()
+		p.block(strings.Join(f.Detail, "\n"))
+		p.line()
+	}
+	p.labelled("help", f.Help)
+	for i, fix := range f.Fixes {
+		label := "fix"
+		if fix.Automatic {
+			label = "fix (--fix)"
+		} else if i > 0 {
+			label = "or"
+		}
+		p.labelled(label, fix.Description)
+		p.block(fix.Snippet)
+	}
+}
+
+func (p printer) labelled(label, text string) {
+	if text != "" {
+		first, rest, _ := strings.Cut(text, "\n")
+		p.line("  ", p.paint(label+":", color.Bold), " ", Plain(first))
+		p.block(rest)
+	}
+}
+
+// block writes lines as they are, indented.
+func (p printer) block(text string) {
+	for line := range strings.Lines(PlainLines(text)) {
+		line = strings.TrimSuffix(line, "\n")
+		if strings.HasPrefix(strings.TrimSpace(line), "::") {
+			line = strings.Replace(line, "::", "<U+003A>:", 1)
+		}
+		p.line("      ", shorten(line))
+	}
+}
+
+func place(at render.Location) string { return at.File + ":" + strconv.Itoa(at.Line) }
+
+func subject(f Finding) string {
+	if f.Object.Kind == "" {
+		return ""
+	}
+	text := f.Object.String()
+	if f.Container != "" {
+		text += ", container " + f.Container
+	}
+	if f.Template.File != "" && !sameLine(f.Template, f.Location) {
+		text += " (" + place(f.Template) + ")"
+	}
+	return text
+}
+
+func valueHint(f Finding) string {
+	switch {
+	case len(f.Key) == 0:
+		return ""
+	case f.Flag != "":
+		return fmt.Sprintf("%s comes from %s", f.Key, f.Flag)
+	case f.Vendored:
+		return fmt.Sprintf("this is a subchart's file; set %s in the parent's values", f.Key)
+	default:
+		return f.Key.String()
+	}
+}
+
+// related lists the other places that the finding's text has not named yet.
+func related(f Finding) string {
+	const most = 5
+	var places []string
+	for _, other := range f.OtherPlaces() {
+		if !strings.Contains(subject(f)+f.Message+f.Help, place(other)) {
+			places = append(places, place(other))
+		}
+	}
+	if len(places) > most {
+		places = append(places[:most], fmt.Sprintf("and %d more", len(places)-most))
+	}
+	return strings.Join(places, ", ")
+}
+
+func (p printer) footer(report *Report) {
+	var counts []string
+	for _, severity := range []rules.Severity{rules.Error, rules.Warning, rules.Note} {
+		if count := report.Count(severity); count > 0 {
+			counts = append(counts, p.paint(Plural(count, string(severity)), severityColors[severity], color.Bold))
+		}
+	}
+	if len(counts) == 0 && report.Known > 0 {
+		counts = []string{p.paint("No new findings", color.FgGreen, color.Bold)}
+	} else if len(counts) == 0 {
+		counts = []string{p.paint("No findings", color.FgGreen, color.Bold)}
+	}
+	var hidden []string
+	if report.Suppressed > 0 {
+		hidden = append(hidden, fmt.Sprintf("%d suppressed", report.Suppressed))
+	}
+	if report.Known > 0 {
+		hidden = append(hidden, fmt.Sprintf("%d already known", report.Known))
+	}
+	summary := strings.Join(counts, ", ") + " in " + Plural(len(report.Charts), "chart")
+	if len(hidden) > 0 {
+		summary += " (" + strings.Join(hidden, ", ") + ")"
+	}
+	p.line(summary, ".")
+
+	fixable := 0
+	for _, finding := range report.Findings {
+		if finding.Fixable() {
+			fixable++
+		}
+	}
+	if fixable > 0 {
+		p.line("`chartfit lint --fix` can mend ", Plural(fixable, "finding"), ".")
+	}
+	for _, skipped := range report.Skipped {
+		p.line(p.paint("Skipped "+skipped+".", color.Faint))
+	}
+}

@@ -1,0 +1,31 @@
+// Package suggest ends the message about a misspelt name.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Near returns `; did you mean "x"?` for the known name that is nearest, or "" if none is near.
+func Near(name string, known []string) string {
+	best, least := "", len(name)/3+2
+	for _, candidate := range known {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); distance < least {
+			best, least = candidate, distance
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+// Among is Near, but lists the known names if none is near.
+func Among(name string, known []string) string {
+	if near := Near(name, known); near != "" || len(known) == 0 {
+		return near
+	}
+	return "; expected one of " + strings.Join(known, ", ")
+}

@@ -1,0 +1,57 @@
+// Package worker runs jobs in pooled copies of this program, because a chart can hang or kill the
+// process that renders it.
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+)
+
+// Job is a function that runs in a worker. Its input and output travel as JSON.
+type Job[In, Out any] struct{ name string }
+
+var handlers = map[string]func(json.RawMessage) (any, error){}
+
+// Define makes a job. Call it to initialise a package variable, so that workers know the job too.
+func Define[In, Out any](name string, run func(In) (Out, error)) Job[In, Out] {
+	handlers[name] = func(data json.RawMessage) (any, error) {
+		var input In
+		if err := json.Unmarshal(data, &input); err != nil {
+			return nil, fmt.Errorf("decoding the input of %s: %w", name, err)
+		}
+		return run(input)
+	}
+	return Job[In, Out]{name}
+}
+
+// Run waits for a free worker and runs the job there. The error is a *StoppedError if the worker
+// did not survive. Of an error that the job returns, only the text arrives.
+func (j Job[In, Out]) Run(ctx context.Context, pool *Pool, input In) (Out, error) {
+	var output Out
+	data, err := json.Marshal(input)
+	if err != nil {
+		return output, fmt.Errorf("encoding the input of %s: %w", j.name, err)
+	}
+	if data, err = pool.run(ctx, request{Job: j.name, Input: data, Limits: pool.limits}); err != nil {
+		return output, err
+	}
+	if err := json.Unmarshal(data, &output); err != nil {
+		return output, fmt.Errorf("decoding the result of %s: %w", j.name, err)
+	}
+	return output, nil
+}
+
+type request struct {
+	Job    string
+	Input  json.RawMessage
+	Limits Limits
+}
+
+// reply is one message from a worker. Every kind but File ends the job.
+type reply struct {
+	File     *string         `json:",omitempty"`
+	Output   json.RawMessage `json:",omitempty"`
+	Error    string          `json:",omitempty"`
+	Exceeded Cause           `json:",omitempty"`
+}

@@ -1,0 +1,110 @@
+package worker
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/signal"
+	"path"
+	"runtime"
+	"strings"
+	"sync"
+)
+
+const workerVariable = "CHARTFIT_WORKER"
+
+// server is the worker's end. It runs one job at a time.
+type server struct {
+	mutex   sync.Mutex
+	replies *json.Encoder
+	watch   watch
+}
+
+var serving *server
+
+// ServeIfAsked never returns in a process that a Pool started. Call it first in main or TestMain.
+func ServeIfAsked() {
+	if os.Getenv(workerVariable) == "" {
+		return
+	}
+	log.SetOutput(io.Discard)   // Helm logs its warnings
+	signal.Ignore(os.Interrupt) // Ctrl-C is the parent's to handle
+	serving = &server{replies: json.NewEncoder(os.Stdout)}
+	os.Stdout = os.Stderr // a stray print must not break the protocol
+
+	requests := make(chan request)
+	go readRequests(requests)
+	for job := range requests {
+		stopWatching := serving.watch.start(job.Limits, func(cause Cause) {
+			serving.send(reply{Exceeded: cause})
+			os.Exit(1)
+		})
+		result := perform(job)
+		stopWatching()
+		serving.send(result)
+	}
+}
+
+// readRequests keeps reading during a job. However the parent ends, on any system, that closes the
+// pipe and so ends the worker.
+func readRequests(requests chan<- request) {
+	decoder := json.NewDecoder(os.Stdin)
+	for {
+		var job request
+		if decoder.Decode(&job) != nil {
+			os.Exit(0)
+		}
+		requests <- job
+	}
+}
+
+// Progress is for render.Options.Progress: it tells which file a load or render is at, and ""
+// when that is over. Outside a worker it does nothing.
+func Progress(file string) {
+	if serving != nil {
+		serving.watch.setRendering(file != "")
+		serving.send(reply{File: &file})
+	}
+}
+
+func (s *server) send(message reply) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.replies.Encode(message) != nil {
+		os.Exit(1)
+	}
+}
+
+func perform(job request) (result reply) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			result = reply{Error: fmt.Sprintf("internal error in %s: %v", panicSite(), cause)}
+		}
+	}()
+	handler, ok := handlers[job.Job]
+	if !ok {
+		return reply{Error: "the worker has no job called " + job.Job}
+	}
+	output, err := handler(job.Input)
+	if err == nil {
+		result.Output, err = json.Marshal(output)
+	}
+	if err != nil {
+		return reply{Error: err.Error()}
+	}
+	return result
+}
+
+// panicSite names the line that panicked, which is all that a bug report needs of the stack.
+func panicSite() string {
+	callers := make([]uintptr, 16)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
+	for {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, "runtime.") {
+			return fmt.Sprintf("%s (%s:%d)", path.Base(frame.Function), path.Base(frame.File), frame.Line)
+		}
+	}
+}

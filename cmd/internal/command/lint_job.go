@@ -50,11 +50,11 @@ func (s *session) lint(targets []target) (*output.Report, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	report := &output.Report{Version: programVersion()}
+	report := &output.Report{Version: programVersion(), Root: checkoutRoot(), Fails: s.fails}
 	for i, t := range targets {
 		report.Charts = append(report.Charts, output.Chart{Path: t.Name})
 		for _, finding := range results[i].Findings {
-			report.Findings = append(report.Findings, output.Finding{Finding: finding, Chart: t.Name})
+			report.Findings = append(report.Findings, output.Finding{Finding: finding, Chart: t.Name, ValuesFile: t.lastValuesFile()})
 		}
 	}
 	return report, nil

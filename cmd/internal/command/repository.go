@@ -53,3 +53,16 @@ func relativeTo(folder, path string) string {
 	}
 	return filepath.ToSlash(path)
 }
+
+// checkoutRoot is the folder from which CI systems expect paths. A checkout may come without git.
+func checkoutRoot() string {
+	if tree, ok := gitWorkTree("."); ok {
+		return tree
+	}
+	for _, variable := range []string{"GITHUB_WORKSPACE", "CI_PROJECT_DIR"} {
+		if folder := os.Getenv(variable); folder != "" && isWithin(folder, absolute(".")) {
+			return folder
+		}
+	}
+	return absolute(".")
+}

@@ -29,6 +29,13 @@ func (t target) String() string {
 	return t.Name + " (" + t.Environment + ")"
 }
 
+func (t target) lastValuesFile() string {
+	if files := t.Options.ValuesFiles; len(files) > 0 {
+		return files[len(files)-1]
+	}
+	return ""
+}
+
 // oneTarget resolves the argument of a command that takes one chart.
 func (s *session) oneTarget() (target, error) {
 	if s.flags.NArg() != 1 {

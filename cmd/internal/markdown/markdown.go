@@ -15,14 +15,29 @@ var (
 	// A zero-width space behind the first character is what stops them.
 	autolink   = regexp.MustCompile(`(?i)@\S|#\d|\bGH-\d|://|\bwww\.|:[a-z][a-z0-9_+-]*:`)
 	listNumber = regexp.MustCompile(`^(\d+)([.)] )`)
+	// A report may be printed into a CI log, where the runner obeys "::" at the start of a line, and "##[" anywhere.
+	logCommand = regexp.MustCompile(`^([\s\pZ\p{Cf}]*)::`)
 	backticks  = regexp.MustCompile("`+")
 )
 
 const zeroWidthSpace = "\u200b"
 
 // Text escapes text for a paragraph, a heading or a table cell. Line breaks become spaces.
-func Text(text string) string {
-	text = strings.TrimSpace(oneLine(text))
+func Text(text string) string { return escape(strings.TrimSpace(oneLine(text))) }
+
+// Prose is Text for a sentence that quotes `code`, which stays code.
+func Prose(text string) string {
+	parts := strings.Split(strings.TrimSpace(oneLine(text)), "`")
+	if len(parts)%2 == 0 || strings.Contains(text, "``") {
+		return Text(text)
+	}
+	for i := 0; i < len(parts); i += 2 {
+		parts[i] = escape(parts[i])
+	}
+	return strings.Join(parts, "`")
+}
+
+func escape(text string) string {
 	text = autolink.ReplaceAllStringFunc(text, func(match string) string { return match[:1] + zeroWidthSpace + match[1:] })
 	text = markup.ReplaceAllString(html.Replace(text), `\$0`)
 	text = listNumber.ReplaceAllString(text, `$1\$2`)
@@ -54,7 +69,7 @@ func Cell(text string) string {
 func Block(language, text string) string {
 	lines := strings.Split(strings.TrimRight(text, "\r\n"), "\n")
 	for i, line := range lines {
-		lines[i] = oneLine(strings.TrimSuffix(line, "\r"))
+		lines[i] = logCommand.ReplaceAllString(oneLine(strings.TrimSuffix(line, "\r")), "$1: :")
 	}
 	fence := fenceFor(text, 3)
 	return fence + language + "\n" + strings.Join(lines, "\n") + "\n" + fence + "\n"
@@ -79,5 +94,5 @@ func oneLine(text string) string {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text)
+	}, strings.ReplaceAll(text, "##[", "## ["))
 }

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 
@@ -87,10 +88,16 @@ func writeJSON(w io.Writer, report *Report) error {
 
 // EncodeJSON writes a value as all of the program's JSON is written.
 func EncodeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// GitHub's runner would obey "##[" in its log. The escape decodes to the same text.
+	_, err := w.Write(bytes.ReplaceAll(encoded.Bytes(), []byte("##["), []byte(`##\u005b`)))
+	return err
 }
 
 func newJSONFinding(f Finding) jsonFinding {

@@ -21,6 +21,9 @@ type Report struct {
 	Skipped []string
 	// Suppressed counts the findings that a suppression hid, and Known those that a baseline or base commit has too.
 	Suppressed, Known int
+	// Root is the folder from which CI systems expect paths. Fails tells the severities that fail the run.
+	Root  string
+	Fails func(rules.Severity) bool
 }
 
 // Chart is a chart that was checked.
@@ -38,6 +41,8 @@ type Finding struct {
 	// Fingerprint identifies the finding from run to run and from checkout to checkout, whatever
 	// its line. It is unique in a report.
 	Fingerprint string
+	// ValuesFile is the last -f file, if there is one: where to override a chart that cannot be edited.
+	ValuesFile string
 }
 
 // Fixable reports whether `lint --fix` would mend the finding.
@@ -74,7 +79,12 @@ const Text = "text"
 
 // formats are the others.
 var formats = map[string]func(io.Writer, *Report) error{
-	"json": writeJSON,
+	"json":     writeJSON,
+	"sarif":    writeSARIF,
+	"github":   writeGitHub,
+	"gitlab":   writeGitLab,
+	"junit":    writeJUnit,
+	"markdown": writeMarkdown,
 }
 
 // Names lists the formats, the default first.

@@ -25,6 +25,16 @@ type History struct {
 	Workloads []Workload
 	// Others are workloads that had usage and were not asked for: the likely meaning of a target that had none.
 	Others []render.ObjectID
+	// Missing holds the targets that were looked for and had no usage. Explain says more about each.
+	Missing []Target
+	// Namespaces are some that had usage. They are looked up only if a target had none.
+	Namespaces []string
+	// Selector holds the label matchers that narrowed every query.
+	Selector string
+	// Synthetic is true for made-up usage, which any output must say.
+	Synthetic bool
+	// Notes are sentences for the user about what could not be read.
+	Notes []string
 }
 
 // Series has one value for each Step from Start on: NaN where there was no data. A nil Series has no data at all.
@@ -60,6 +70,7 @@ type Container struct {
 	StartupCPU float64
 	OOMKills   []OOMKill
 	// CPURequest, CPULimit, MemoryRequest and MemoryLimit are what unfinished pods had; nil without kube-state-metrics.
+	// Each is the highest of any one replica that ran in the slot.
 	CPURequest, CPULimit, MemoryRequest, MemoryLimit Series
 }
 
@@ -68,4 +79,21 @@ type OOMKill struct {
 	Time time.Time
 	// Limit is the memory limit that killed; zero if unknown.
 	Limit float64
+}
+
+// Targets lists the workloads of a release, without its test pods.
+func Targets(release *render.Release) []Target {
+	hpaNames := map[*render.Workload]string{}
+	for _, autoscaler := range release.Autoscalers {
+		if hpaNames[autoscaler.Target] == "" {
+			hpaNames[autoscaler.Target] = autoscaler.HPAName
+		}
+	}
+	var targets []Target
+	for _, workload := range release.Workloads {
+		if !workload.IsTest() {
+			targets = append(targets, Target{Workload: workload.ObjectID, Controller: workload.Controller, HPAName: hpaNames[workload]})
+		}
+	}
+	return targets
 }

@@ -1,0 +1,206 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/chartfit/chartfit/recommend/history/internal/promapi"
+)
+
+// startupLength is how long a container counts as starting.
+const startupLength = 5 * minute
+
+// instanceLabels change when a container restarts. The other labels say who scraped it.
+var instanceLabels = map[string]bool{"id": true, "name": true, "image": true}
+
+// cpuSeries is the counter of one container instance, as one scraper saw it.
+type cpuSeries struct {
+	promapi.Series
+	scraper string
+}
+
+// work is the CPU time that was used in a slot, and for how long the container ran in it.
+type work struct{ used, seconds float64 }
+
+// readCPU takes differences of raw counters, since servers disagree on rate() at restarts, for short
+// Jobs and on sparse scrapes.
+func (r *reader) readCPU(ctx context.Context, s span) error {
+	answer, err := r.raw(ctx, cpuMetric, r.ofTargets.with(containersOnly...), r.widen(s))
+	if err != nil {
+		return err
+	}
+	all := make([]cpuSeries, len(answer))
+	for i, series := range answer {
+		all[i] = cpuSeries{series, scraperOf(series.Labels)}
+	}
+	// A fixed order gives the same sums on every run.
+	slices.SortFunc(all, func(a, b cpuSeries) int {
+		return cmp.Or(cmp.Compare(a.scraper, b.scraper), cmp.Compare(a.Samples[0].Time, b.Samples[0].Time))
+	})
+
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	var replicas []*replica
+	byReplica := map[*replica][]cpuSeries{}
+	for _, series := range all {
+		if replica := r.replicaOf(series.Labels); replica != nil {
+			if byReplica[replica] == nil {
+				replicas = append(replicas, replica)
+			}
+			byReplica[replica] = append(byReplica[replica], series)
+		}
+	}
+	from, to := r.bounds(s)
+	best, scraped := make([]work, to-from), make([]work, to-from)
+	for _, replica := range replicas {
+		if err := r.refuseTwins(byReplica[replica]); err != nil {
+			return err
+		}
+		r.addReplica(replica, byReplica[replica], s, best, scraped)
+	}
+	return nil
+}
+
+func scraperOf(labels map[string]string) string {
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(labels)) {
+		if !instanceLabels[name] {
+			text.WriteString(name + "\x00" + labels[name] + "\x00")
+		}
+	}
+	return text.String()
+}
+
+// refuseTwins looks for two instances of one replica that both worked for longer than a handover takes.
+func (r *reader) refuseTwins(all []cpuSeries) error {
+	for i, a := range all {
+		for _, b := range all[:i] {
+			if a.scraper == b.scraper {
+				break // the sort put any other scraper's series first
+			}
+			from := max(a.Samples[0].Time, b.Samples[0].Time)
+			to := min(a.Samples[len(a.Samples)-1].Time, b.Samples[len(b.Samples)-1].Time)
+			if to-from > 2*longestGap && a.Labels["id"] != "" && b.Labels["id"] != "" && a.Labels["id"] != b.Labels["id"] {
+				return r.twinClusters(a.Labels, b.Labels)
+			}
+		}
+	}
+	return nil
+}
+
+// addReplica adds up a replica's instances for each scraper, and keeps in each slot the scraper that
+// saw most of it. best and scraped are the slots of s, empty before and after.
+func (r *reader) addReplica(replica *replica, all []cpuSeries, s span, best, scraped []work) {
+	from, to := len(best), 0 // the slots that were touched
+	for i, series := range all {
+		r.noteInterval(series.Samples)
+		samples, fromStart := withStart(series.Samples, replica.starts[series.Labels["id"]])
+		r.noteStartup(replica.container, samples, fromStart, s)
+		first, last := samples[0].Time, samples[len(samples)-1].Time
+		replica.ran(first, last)
+		from = min(from, max(0, int((first-float64(s.start))/float64(r.step))))
+		to = max(to, min(len(best), int((last-float64(s.start))/float64(r.step))+1))
+		r.spread(samples, s, scraped)
+		if i+1 < len(all) && all[i+1].scraper == series.scraper {
+			continue
+		}
+		for slot := from; slot < to; slot++ {
+			// A stopped instance can linger beside its successor, using nothing.
+			seen := work{scraped[slot].used, min(scraped[slot].seconds, float64(r.step))}
+			if seen.seconds > best[slot].seconds+0.001 || best[slot].used == 0 && seen.used > 0 {
+				best[slot] = seen
+			}
+			scraped[slot] = work{}
+		}
+	}
+	offset, _ := r.bounds(s)
+	for slot := from; slot < to; slot++ {
+		if best[slot].seconds > 0 {
+			r.addWork(replica.container, offset+slot, best[slot])
+		}
+		best[slot] = work{}
+	}
+}
+
+// withStart puts the counter's zero before its first sample. Without that, a Job that was scraped
+// once has no rate, and a burst at start-up is missed.
+func withStart(samples []promapi.Sample, start float64) (all []promapi.Sample, fromStart bool) {
+	const tooShort = 5 // start times are whole seconds
+	age := samples[0].Time - start
+	if age < tooShort || age > longestGap {
+		return samples, age >= 0 && age < tooShort
+	}
+	return append([]promapi.Sample{{Time: start}}, samples...), true
+}
+
+// rateBetween is false across a gap, and across a restart that reset the counter.
+func rateBetween(a, b promapi.Sample) (float64, bool) {
+	return (b.Value - a.Value) / (b.Time - a.Time), b.Time-a.Time <= longestGap && b.Value >= a.Value
+}
+
+// spread shares out the work between each two samples over the slots of s.
+func (g grid) spread(samples []promapi.Sample, s span, slots []work) {
+	start, step := float64(s.start), float64(g.step)
+	for i := 1; i < len(samples); i++ {
+		rate, ok := rateBetween(samples[i-1], samples[i])
+		if !ok {
+			continue
+		}
+		from, to := max(samples[i-1].Time-start, 0), samples[i].Time-start
+		for slot := int(from / step); from < to && slot < len(slots); slot++ {
+			next := min(to, float64(slot+1)*step)
+			slots[slot].used += rate * (next - from)
+			slots[slot].seconds += next - from
+			from = next
+		}
+	}
+}
+
+func (g grid) addWork(c *containerUsage, slot int, w work) {
+	if c.Running == nil {
+		c.Running, c.CPUTotal, c.CPUBusiest = g.emptySeries(), g.emptySeries(), g.emptySeries()
+	}
+	if !known(c.Running[slot]) {
+		c.Running[slot], c.CPUTotal[slot], c.CPUBusiest[slot] = 0, 0, 0
+	}
+	rate := float32(w.used / w.seconds)
+	c.Running[slot] += float32(w.seconds / float64(g.step))
+	c.CPUTotal[slot] += float32(w.used / float64(g.step))
+	c.CPUBusiest[slot] = max(c.CPUBusiest[slot], rate)
+	c.rates.add(rate, w.seconds)
+}
+
+// noteStartup keeps the highest rate in the first minutes of an instance that started in s.
+func (g grid) noteStartup(c *containerUsage, samples []promapi.Sample, fromStart bool, s span) {
+	first := samples[0]
+	if first.Time <= float64(s.start) || first.Time > float64(s.end) {
+		return
+	}
+	highest := 0.0
+	for i := 1; i < len(samples) && samples[i-1].Time < first.Time+startupLength; i++ {
+		if rate, ok := rateBetween(samples[i-1], samples[i]); ok {
+			highest = max(highest, rate)
+		}
+	}
+	// A series also begins after a gap and where retention ends, but then its counter is far along.
+	if highest > 0 && (fromStart || first.Value <= highest*startupLength) {
+		c.startupRates = append(c.startupRates, math.Round(highest*1e6)/1e6)
+	}
+}
+
+// noteInterval learns the scrape interval from the middle of a series' first gaps.
+func (r *reader) noteInterval(samples []promapi.Sample) {
+	var gaps []float64
+	for i := 1; i < min(len(samples), 10); i++ {
+		if gap := samples[i].Time - samples[i-1].Time; gap <= longestGap {
+			gaps = append(gaps, gap)
+		}
+	}
+	if interval := median(gaps); interval > 0 {
+		r.densest, r.sparsest = min(cmp.Or(r.densest, interval), interval), max(r.sparsest, interval)
+	}
+}

@@ -1,0 +1,226 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/chartfit/chartfit/recommend/history/internal/promapi"
+)
+
+// DefaultWindow covers two weekly cycles.
+const DefaultWindow = 14 * 24 * time.Hour
+
+// Server is a Prometheus, or a store with its API, and how to log in to it.
+type Server struct {
+	// URL may have a path prefix. ConfigFile holds a Prometheus HTTP client configuration, with an
+	// optional sigv4 block. The fields below add to that file.
+	URL, ConfigFile string
+	// Token is a bearer token. TokenFile holds one, and wins.
+	Token, TokenFile string
+	User, Password   string
+	// Headers are "Name: value" lines.
+	Headers                   []string
+	CAFile, CertFile, KeyFile string
+	SkipVerify                bool
+	// SigV4Region signs requests for Amazon Managed Service for Prometheus.
+	SigV4Region string
+	// Timeout bounds each request. The default is a minute.
+	Timeout time.Duration
+}
+
+// Options say which history to read. The zero value reads the last DefaultWindow.
+type Options struct {
+	Window time.Duration
+	// Until is the end of the window. It is rounded down to a whole Step.
+	Until time.Time
+	// Selector holds label matchers for every query, such as `cluster="prod"`.
+	Selector string
+	// Progress is told the share of the work that is done, by one goroutine at a time.
+	Progress func(share float64)
+}
+
+const (
+	cpuMetric    = "container_cpu_usage_seconds_total"
+	memoryMetric = "container_memory_working_set_bytes"
+
+	parallelQueries = 3
+	// A slice is the time that one query covers, unless the server finds that too much.
+	usageSlice    = 12 * hour
+	stateSlice    = 2 * day
+	shortestSlice = 10 * minute
+)
+
+// containersOnly drops the cgroups of whole pods and of pause containers.
+var containersOnly = []matcher{{"container", "!=", ""}, {"container", "!=", "POD"}}
+
+type reader struct {
+	client *promapi.Client
+	grid
+	selector  selector
+	workloads []*workloadUsage
+	notes     []string
+	// inNamespaces selects the targets' namespaces, and ofTargets at least their pods.
+	inNamespaces, ofTargets selector
+
+	progress func(share float64)
+
+	// mutex guards all that passes write, here and below workloads. It is not held during a query.
+	mutex  sync.Mutex
+	survey survey
+	pods   map[podKey]*pod
+	// densest and sparsest are the scrape intervals that were seen, in seconds.
+	densest, sparsest float64
+	done              float64
+}
+
+// pass reads one kind of data, a slice of the window at a time. Until its queries for a slice have
+// succeeded, it must change nothing that a second try would count twice.
+type pass struct {
+	read  func(context.Context, span) error
+	slice int64
+	// share is its rough part of the whole read.
+	share float64
+}
+
+// Read asks a server what the targets used. A target without usage is no error: see History.Missing.
+func Read(ctx context.Context, server Server, targets []Target, options Options) (*History, error) {
+	if options.Until.IsZero() {
+		options.Until = time.Now()
+	}
+	grid, err := newGrid(cmp.Or(options.Window, DefaultWindow), options.Until)
+	if err != nil {
+		return nil, err
+	}
+	selector, err := parseSelector(options.Selector)
+	if err != nil {
+		return nil, err
+	}
+	client, err := promapi.Connect(promapi.Server(server))
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	if err := client.Probe(ctx); err != nil {
+		return nil, err
+	}
+	r := &reader{client: client, grid: grid, selector: selector, progress: options.Progress, survey: newSurvey()}
+	if err := r.read(ctx, targets); err != nil {
+		return nil, err
+	}
+	history := r.result()
+	if err := r.findOthers(ctx, history); err != nil {
+		return nil, err
+	}
+	return history, nil
+}
+
+func (r *reader) read(ctx context.Context, targets []Target) error {
+	if len(targets) == 0 {
+		return nil
+	}
+	var namespaces []string
+	for _, target := range targets {
+		r.workloads = append(r.workloads, newWorkloadUsage(target))
+		namespaces = append(namespaces, target.controller().Namespace)
+	}
+	r.inNamespaces = r.selector.with(oneOf("namespace", namespaces))
+	if err := r.run(ctx, pass{r.readPods, stateSlice, 0.05}, pass{r.readOwners, stateSlice, 0.05}); err != nil {
+		return err
+	}
+	if r.assignPods(); len(r.pods) == 0 {
+		return nil
+	}
+	if err := r.refuseMixedClusters(); err != nil {
+		return err
+	}
+	// Each stage needs what the one before it found.
+	for _, stage := range [][]pass{
+		{{r.readStarts, stateSlice, 0.05}, {r.readStartupDelays, stateSlice, 0.05}},
+		{{r.readCPU, usageSlice, 0.25}},
+		{{r.readMemory, usageSlice, 0.2}},
+		{
+			{r.readThrottling, 2 * usageSlice, 0.15}, {r.readRequests, stateSlice, 0.07}, {r.readLimits, stateSlice, 0.07},
+			{r.readOOMKills, stateSlice, 0.03}, {r.readAutoscalers, stateSlice, 0.03},
+		},
+	} {
+		if err := r.run(ctx, stage...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// run takes each pass over the whole window.
+func (r *reader) run(ctx context.Context, passes ...pass) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelQueries)
+	for _, p := range passes {
+		var refused atomic.Int64
+		for _, slice := range r.cut(r.whole(p.slice)) {
+			group.Go(func() error { return r.readSlice(ctx, p, slice, &refused) })
+		}
+	}
+	return group.Wait()
+}
+
+// readSlice halves a slice for as long as the server finds it too large. refused is the last length
+// that it found so, which spares the pass's other slices the same refusal.
+func (r *reader) readSlice(ctx context.Context, p pass, s span, refused *atomic.Int64) error {
+	half := r.whole(s.seconds() / 2)
+	divisible := half >= shortestSlice && half < s.seconds()
+	if limit := refused.Load(); limit == 0 || s.seconds() < limit || !divisible {
+		err := p.read(ctx, s)
+		switch {
+		case err == nil:
+			r.advance(p.share * float64(s.seconds()) / float64(r.seconds()))
+			return nil
+		case !promapi.TooLarge(err):
+			return err
+		case !divisible:
+			return fmt.Errorf("%w (even for %d minutes of history)", err, s.seconds()/minute)
+		}
+		refused.Store(s.seconds())
+	}
+	for _, piece := range s.cut(half) {
+		if err := r.readSlice(ctx, p, piece, refused); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) advance(share float64) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.done += share; r.progress != nil {
+		r.progress(min(r.done, 1))
+	}
+}
+
+// raw fetches a metric's own samples.
+func (r *reader) raw(ctx context.Context, metric string, of selector, s span) ([]promapi.Series, error) {
+	return r.client.Instant(ctx, of.over(metric, s.seconds()), s.end)
+}
+
+// summary fetches one value for each series of a query over a span, and hands them to keep under the lock.
+func (r *reader) summary(ctx context.Context, query string, s span, keep func(labels map[string]string, value float64)) error {
+	answer, err := r.client.Instant(ctx, query, s.end)
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, series := range answer {
+		keep(series.Labels, series.Samples[0].Value)
+	}
+	return err
+}
+
+// coarse evaluates a query at the multiples of step that close a piece of s. So the points do not
+// depend on how the window was sliced, and a query cache has no reason to shift them.
+func (r *reader) coarse(ctx context.Context, query string, s span, step int64) ([]promapi.Series, error) {
+	return r.client.Range(ctx, query, (s.start/step+1)*step, ceilDiv(s.end, step)*step, step)
+}

@@ -1,0 +1,185 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// survey is every pod of the targets' namespaces over the whole window, so that deleted pods count.
+type survey struct {
+	// pods had usage. Each has those of its labels that may name a cluster.
+	pods map[podKey][]label
+	// owners leads from pods, ReplicaSets and Jobs to their controllers; to itself for one that has none.
+	owners map[render.ObjectID]render.ObjectID
+	// isClusterLabel remembers the answers of namesCluster.
+	isClusterLabel map[string]bool
+}
+
+func newSurvey() survey {
+	return survey{pods: map[podKey][]label{}, owners: map[render.ObjectID]render.ObjectID{}, isClusterLabel: map[string]bool{}}
+}
+
+func (r *reader) readPods(ctx context.Context, s span) error {
+	query := "last_over_time(" + r.inNamespaces.with(containersOnly...).over(memoryMetric, s.seconds()) + ")"
+	return r.summary(ctx, query, s, func(labels map[string]string, _ float64) {
+		key := podOf(labels)
+		r.survey.pods[key] = r.survey.addClusterLabels(r.survey.pods[key], labels)
+	})
+}
+
+// readOwners fetches each link on its own, since a join in PromQL fails on two kube-state-metrics replicas.
+func (r *reader) readOwners(ctx context.Context, s span) error {
+	for _, link := range []struct{ kind, metric, label string }{
+		{"Pod", "kube_pod_owner", "pod"},
+		{"ReplicaSet", "kube_replicaset_owner", "replicaset"},
+		{"Job", "kube_job_owner", "job_name"},
+	} {
+		controllers := r.inNamespaces.with(matcher{"owner_is_controller", "!=", "false"})
+		query := fmt.Sprintf("max by (namespace,%s,owner_kind,owner_name) (last_over_time(%s))", link.label, controllers.over(link.metric, s.seconds()))
+		err := r.summary(ctx, query, s, func(labels map[string]string, _ float64) {
+			r.survey.addOwner(
+				render.ObjectID{Kind: link.kind, Namespace: labels["namespace"], Name: labels[link.label]},
+				render.ObjectID{Kind: labels["owner_kind"], Namespace: labels["namespace"], Name: labels["owner_name"]})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addOwner keeps the same owner of an object that had several, in whatever order they come.
+func (s survey) addOwner(object, owner render.ObjectID) {
+	if owner.Kind == "" || owner.Kind == "<none>" || owner.Kind == "Node" {
+		owner = object
+	}
+	if old, found := s.owners[object]; !found || old == object || owner != object && compareIDs(owner, old) < 0 {
+		s.owners[object] = owner
+	}
+}
+
+func compareIDs(a, b render.ObjectID) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+}
+
+// lineage is a pod and its known owners, upwards. It is whole if nothing is known to be missing at its top.
+func (s survey) lineage(key podKey) (lineage []render.ObjectID, whole bool) {
+	object := render.ObjectID{Kind: "Pod", Namespace: key.namespace, Name: key.name}
+	for !slices.Contains(lineage, object) {
+		lineage = append(lineage, object)
+		owner, found := s.owners[object]
+		if !found {
+			return lineage, object.Kind != "Pod" && object.Kind != "ReplicaSet" && object.Kind != "Job"
+		}
+		object = owner
+	}
+	return lineage, true
+}
+
+// assignPods gives each pod to its target, and makes the selector for those pods.
+func (r *reader) assignPods() {
+	// A pod may have been killed before its usage was ever scraped.
+	keys := slices.Collect(maps.Keys(r.survey.pods))
+	for object := range r.survey.owners {
+		if object.Kind == "Pod" {
+			keys = append(keys, podKey{object.Namespace, object.Name})
+		}
+	}
+	slices.SortFunc(keys, comparePods)
+
+	r.pods = map[podKey]*pod{}
+	prefixes := map[string]bool{}
+	for _, key := range slices.Compact(keys) {
+		lineage, whole := r.survey.lineage(key)
+		if workload := r.workloadOf(lineage, whole); workload != nil {
+			r.pods[key] = &pod{workload: workload, job: jobOf(lineage), replicas: map[string]*replica{}}
+			name := workload.controller().Name
+			if prefix := name[:min(len(name), shortestCutPrefix)]; strings.HasPrefix(key.name, prefix) {
+				prefixes[prefix] = true
+			} else {
+				prefixes[key.name] = true
+			}
+		}
+	}
+	r.ofTargets = r.inNamespaces.with(startingWith("pod", slices.Collect(maps.Keys(prefixes))))
+}
+
+// workloadOf trusts owners as far as they are known, and names beyond that.
+func (r *reader) workloadOf(lineage []render.ObjectID, whole bool) *workloadUsage {
+	for _, object := range lineage {
+		for _, workload := range r.workloads {
+			if workload.controller() == object {
+				return workload
+			}
+		}
+	}
+	if whole {
+		return nil
+	}
+	top := lineage[len(lineage)-1]
+	var fitting []*workloadUsage
+	for _, workload := range r.workloads {
+		if controller := workload.controller(); controller.Namespace == top.Namespace && namedAfter(top, controller) {
+			fitting = append(fitting, workload)
+		}
+	}
+	if len(fitting) > 1 {
+		r.noteAmbiguous(fitting[0].Workload.Workload, fitting[1].Workload.Workload)
+	}
+	if len(fitting) != 1 {
+		return nil
+	}
+	return fitting[0]
+}
+
+func (r *reader) noteAmbiguous(a, b render.ObjectID) {
+	note := fmt.Sprintf("Some pods could belong to %s or to %s and were left out. Their names do not tell; kube-state-metrics would.", a, b)
+	if !slices.Contains(r.notes, note) {
+		r.notes = append(r.notes, note)
+	}
+}
+
+// jobOf names the run that a pod belongs to.
+func jobOf(lineage []render.ObjectID) string {
+	if len(lineage) > 1 {
+		return lineage[1].Name
+	}
+	if parts := cronJobPod.FindStringSubmatch(lineage[0].Name); parts != nil {
+		return parts[1] + parts[2]
+	}
+	return lineage[0].Name
+}
+
+func (r *reader) readStarts(ctx context.Context, s span) error {
+	query := "min by (namespace,pod,container,id) (last_over_time(" +
+		r.ofTargets.with(containersOnly...).over("container_start_time_seconds", s.seconds()) + "))"
+	return r.summary(ctx, query, s, func(labels map[string]string, start float64) {
+		if replica := r.replicaOf(labels); replica != nil && labels["id"] != "" {
+			if replica.starts == nil {
+				replica.starts = map[string]float64{}
+			}
+			replica.starts[labels["id"]] = start
+		}
+	})
+}
+
+// longestStartup tells a pod's first readiness from a later one, which resets the same metric.
+const longestStartup = 30 * minute
+
+func (r *reader) readStartupDelays(ctx context.Context, s span) error {
+	earliest := func(metric string) string {
+		return "min by (namespace,pod,uid) (min_over_time(" + r.ofTargets.over(metric, s.seconds()) + "))"
+	}
+	query := earliest("kube_pod_status_ready_time") + " - " + earliest("kube_pod_created")
+	return r.summary(ctx, query, s, func(labels map[string]string, delay float64) {
+		if p := r.pods[podOf(labels)]; p != nil && delay > 0 && delay <= longestStartup {
+			p.readyAfter = min(cmp.Or(p.readyAfter, delay), delay)
+		}
+	})
+}

@@ -1,0 +1,174 @@
+package history
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// workloadUsage gathers a Workload while it is read.
+type workloadUsage struct {
+	Workload
+	containers    map[string]*containerUsage
+	startupDelays []float64
+	// jobs names the Jobs whose pods had usage.
+	jobs map[string]bool
+}
+
+type containerUsage struct {
+	Container
+	rates        histogram
+	startupRates []float64
+}
+
+type podKey struct{ namespace, name string }
+
+func podOf(labels map[string]string) podKey { return podKey{labels["namespace"], labels["pod"]} }
+
+func comparePods(a, b podKey) int {
+	return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.name, b.name))
+}
+
+// pod is a pod of a target.
+type pod struct {
+	workload *workloadUsage
+	job      string
+	replicas map[string]*replica
+	// readyAfter is the least time that it took to become ready; zero if unknown.
+	readyAfter float64
+}
+
+// replica is one container of one pod, through all its restarts.
+type replica struct {
+	pod       *pod
+	container *containerUsage
+	// first and last are the times between which it had usage; last is zero if it had none.
+	first, last float64
+	// starts are when each of its instances started, by cgroup id.
+	starts map[string]float64
+	// oom is what is known of its kills, by pod uid.
+	oom map[string]*oomRecord
+}
+
+func newWorkloadUsage(target Target) *workloadUsage {
+	return &workloadUsage{Workload: Workload{Target: target}, containers: map[string]*containerUsage{}, jobs: map[string]bool{}}
+}
+
+func (t Target) controller() render.ObjectID { return cmp.Or(t.Controller, t.Workload) }
+
+// replicaOf is the replica that a series describes, or nil if it belongs to no target.
+func (r *reader) replicaOf(labels map[string]string) *replica {
+	p, name := r.pods[podOf(labels)], labels["container"]
+	if p == nil {
+		return nil
+	}
+	if p.replicas[name] == nil {
+		if !validName.MatchString(name) {
+			return nil
+		}
+		if p.workload.containers[name] == nil {
+			p.workload.containers[name] = &containerUsage{Container: Container{Name: name}}
+		}
+		p.replicas[name] = &replica{pod: p, container: p.workload.containers[name], first: math.Inf(1)}
+	}
+	return p.replicas[name]
+}
+
+// ran notes that the replica had usage from first to last.
+func (p *replica) ran(first, last float64) {
+	p.first, p.last = min(p.first, first), max(p.last, last)
+}
+
+func (r *reader) result() *History {
+	history := &History{
+		Start: unixTime(r.start), End: unixTime(r.end), Step: time.Duration(r.step) * time.Second,
+		Selector: r.selector.String(), Notes: r.notes,
+	}
+	r.gatherPods()
+	for _, usage := range r.workloads {
+		if workload := r.finish(usage); len(workload.Containers) > 0 {
+			history.Workloads = append(history.Workloads, workload)
+		} else {
+			history.Missing = append(history.Missing, usage.Target)
+		}
+	}
+	return history
+}
+
+// gatherPods adds what is known of each pod to its workload.
+func (r *reader) gatherPods() {
+	firstUsage := math.Inf(1)
+	for _, p := range r.pods {
+		for _, replica := range p.replicas {
+			firstUsage = min(firstUsage, replica.first)
+		}
+	}
+	for _, p := range r.pods {
+		if p.readyAfter > 0 {
+			p.workload.startupDelays = append(p.workload.startupDelays, p.readyAfter)
+		}
+		for _, replica := range p.replicas {
+			if replica.last > float64(r.start) {
+				p.workload.jobs[p.job] = true
+			}
+			for _, record := range replica.oom {
+				replica.container.OOMKills = append(replica.container.OOMKills, record.kills(max(firstUsage, float64(r.start)))...)
+			}
+		}
+	}
+}
+
+func (r *reader) finish(usage *workloadUsage) Workload {
+	workload := usage.Workload
+	for _, name := range slices.Sorted(maps.Keys(usage.containers)) {
+		c := usage.containers[name]
+		if c.Running == nil && c.MemoryPeak == nil {
+			continue
+		}
+		c.CPUP95, c.StartupCPU = c.rates.quantile(0.95), median(c.startupRates)
+		slices.SortFunc(c.OOMKills, func(a, b OOMKill) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Limit, b.Limit)) })
+		workload.Containers = append(workload.Containers, c.Container)
+	}
+	workload.StartupDelay = time.Duration(median(usage.startupDelays)) * time.Second
+	switch usage.controller().Kind {
+	case "CronJob":
+		workload.Runs = len(usage.jobs)
+	case "Job":
+		workload.Runs = r.stretches(workload.Containers)
+	}
+	return workload
+}
+
+// ranIn reports whether the container had any usage in a slot.
+func (c *Container) ranIn(slot int) bool {
+	return c.Running != nil && known(c.Running[slot]) || c.MemoryPeak != nil && known(c.MemoryPeak[slot])
+}
+
+// stretches counts the separate times at which any container ran. A Job keeps its name from one
+// release to the next, and a run may have many pods, so names cannot count its runs.
+func (g grid) stretches(containers []Container) int {
+	count, last := 0, 0
+	for slot := range g.slots() {
+		for i := range containers {
+			if containers[i].ranIn(slot) {
+				if count == 0 || int64(slot-last-1)*g.step > longestGap {
+					count++
+				}
+				last = slot
+			}
+		}
+	}
+	return count
+}
+
+func median(values []float64) float64 {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}

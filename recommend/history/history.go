@@ -2,6 +2,7 @@
 package history
 
 import (
+	"slices"
 	"time"
 
 	"github.com/chartfit/chartfit/render"
@@ -96,4 +97,21 @@ func Targets(release *render.Release) []Target {
 		}
 	}
 	return targets
+}
+
+// Coverage is the share of the window in which any container had usage.
+func (h *History) Coverage() float64 {
+	slots, covered := int(h.End.Sub(h.Start)/h.Step), 0
+	for slot := range slots {
+		if slices.ContainsFunc(h.Workloads, func(w Workload) bool { return w.ranIn(slot) }) {
+			covered++
+		}
+	}
+	return float64(covered) / float64(slots)
+}
+
+// HasSelector reports whether the history was read with these label matchers, however they are quoted.
+func (h *History) HasSelector(matchers string) bool {
+	parsed, err := parseSelector(matchers)
+	return err == nil && parsed.String() == h.Selector
 }

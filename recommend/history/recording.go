@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,6 +22,9 @@ const (
 	maxHeaderBytes = 32 << 20
 	maxSeriesBytes = 1 << 30
 )
+
+// ErrNotRecording is Decode's error for a file of another kind.
+var ErrNotRecording = errors.New("this is not a recording: make one with `chartfit record`")
 
 var errOversized = fmt.Errorf("a recording holds at most %d MiB of series and %d MiB of names and events: record a shorter --window",
 	maxSeriesBytes>>20, maxHeaderBytes>>20)
@@ -71,16 +75,16 @@ func Decode(r io.Reader) (*History, error) {
 	return history, err
 }
 
-// MarshalBinary is Encode, for encoders such as gob.
-func (h *History) MarshalBinary() ([]byte, error) {
+// MarshalText gives the recording in base64. So a *History can travel in JSON, which has no NaN.
+func (h *History) MarshalText() ([]byte, error) {
 	var recording bytes.Buffer
 	err := h.Encode(&recording)
-	return recording.Bytes(), err
+	return base64.StdEncoding.AppendEncode(nil, recording.Bytes()), err
 }
 
-// UnmarshalBinary is Decode, for decoders such as gob.
-func (h *History) UnmarshalBinary(recording []byte) error {
-	decoded, err := Decode(bytes.NewReader(recording))
+// UnmarshalText undoes MarshalText.
+func (h *History) UnmarshalText(text []byte) error {
+	decoded, err := Decode(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(text)))
 	if err == nil {
 		*h = *decoded
 	}
@@ -103,7 +107,7 @@ func checkVersion(in *bufio.Reader) error {
 	case strings.HasPrefix(line, "version https://git-lfs"):
 		return errors.New("this is a Git LFS pointer, not the recording itself: run `git lfs pull`")
 	case !isRecording || version < 1:
-		return errors.New("this is not a recording: make one with `chartfit record`")
+		return ErrNotRecording
 	case version > recordingVersion:
 		return fmt.Errorf("the recording has version %d, and this chartfit reads up to version %d: upgrade chartfit", version, recordingVersion)
 	case strings.HasSuffix(line, "\r\n"):

@@ -138,7 +138,7 @@ func (r *reader) finish(usage *workloadUsage) Workload {
 	case "CronJob":
 		workload.Runs = len(usage.jobs)
 	case "Job":
-		workload.Runs = r.stretches(workload.Containers)
+		workload.Runs = r.stretches(&workload)
 	}
 	return workload
 }
@@ -148,18 +148,25 @@ func (c *Container) ranIn(slot int) bool {
 	return c.Running != nil && known(c.Running[slot]) || c.MemoryPeak != nil && known(c.MemoryPeak[slot])
 }
 
-// stretches counts the separate times at which any container ran. A Job keeps its name from one
+func (w *Workload) ranIn(slot int) bool {
+	for i := range w.Containers {
+		if w.Containers[i].ranIn(slot) {
+			return true
+		}
+	}
+	return false
+}
+
+// stretches counts the separate times at which a workload ran. A Job keeps its name from one
 // release to the next, and a run may have many pods, so names cannot count its runs.
-func (g grid) stretches(containers []Container) int {
+func (g grid) stretches(workload *Workload) int {
 	count, last := 0, 0
 	for slot := range g.slots() {
-		for i := range containers {
-			if containers[i].ranIn(slot) {
-				if count == 0 || int64(slot-last-1)*g.step > longestGap {
-					count++
-				}
-				last = slot
+		if workload.ranIn(slot) {
+			if count == 0 || int64(slot-last-1)*g.step > longestGap {
+				count++
 			}
+			last = slot
 		}
 	}
 	return count

@@ -20,6 +20,8 @@ type target struct {
 	Options      render.Options
 	ClusterFiles []string
 	Settings     rules.Settings
+	// History is what the configuration says; readHistory lays the flags over it.
+	History historySource `json:"-"`
 }
 
 func (t target) String() string {

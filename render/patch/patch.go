@@ -22,7 +22,7 @@ type ContainerWant struct {
 	Container string
 	// Resources holds the CPU and memory that it needs: the current ones to keep them. It is nil
 	// where nothing is known, and a key that feeds such a container grows but does not shrink,
-	// unless that is an init container.
+	// unless that is an init container. An amount that it lacks stays as it is.
 	Resources *corev1.ResourceRequirements
 }
 
@@ -65,6 +65,8 @@ type TemplateEdit struct {
 	Reason   string
 	Location render.Location
 	Snippet  string
+	// Flag names the flag, such as "--set", that overrides the key. Snippet is then the flag to pass instead.
+	Flag string
 }
 
 // SideEffect is another rendered field that the overlay changes, such as a heap size.
@@ -72,11 +74,46 @@ type SideEffect struct {
 	Object        render.ObjectID
 	Field         render.Path
 	Before, After string
+	// Variable names the environment variable whose value Field is, if it is one.
+	Variable string
 }
 
 // Find returns the overlay that brings release, the chart's own render, nearest to the request.
+//
+// It renders the chart a few times, however many workloads there are: with a sentinel at every key
+// that might matter, to see which field each one reaches; with sentinels at the chosen keys alone,
+// to see what else they touch; and with the real values, as the proof.
 func Find(chart *render.Chart, release *render.Release, request Request) (*Result, error) {
-	panic("unimplemented")
+	targets, err := newTargets(release, request)
+	if err != nil {
+		return nil, err
+	}
+	s := &search{chart: chart, release: release, targets: targets, accept: request.Accept, knobs: map[string]*knob{}, hints: map[hint][]*knob{}}
+	s.discover()
+	return s.result(s.prove(s.plan()), request), nil
+}
+
+// search is the state of one Find.
+type search struct {
+	chart   *render.Chart
+	release *render.Release
+	targets []*target
+	accept  func(*render.Release) error
+	// knobs are all the keys considered so far, by name.
+	knobs map[string]*knob
+	// hints are the keys that the action which printed a slot has read.
+	hints map[hint][]*knob
+	// used are the numbers that no new sentinel may take.
+	used map[int]bool
+	// retries counts the renders spent on narrowing down failures in the current stage.
+	retries int
+}
+
+// mayRetry bounds the renders of a chart that refuses nearly everything.
+func (s *search) mayRetry() bool {
+	const mostRetries = 60
+	s.retries++
+	return s.retries <= mostRetries
 }
 
 // Merge returns a values file's bytes with the overlay merged in, changing only what it must.

@@ -1,0 +1,263 @@
+package patch
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// candidate is a set of knobs that a probe sets together: a resources block, or one key.
+type candidate []*knob
+
+var (
+	blockName   = regexp.MustCompile(`(?i)resources$|^resources?([A-Z_-].*)?$`)
+	sizeName    = regexp.MustCompile(`(?i)cpu|mem(ory|[^a-z]|$|lim|req|mb|mi|gb|gi)`)
+	switchName  = regexp.MustCompile(`(?i)enabled?$|preset$|percent|utilization|target|threshold|name$|policy$`)
+	scalingName = regexp.MustCompile(`(?i)^m(in|ax)(imum)?$|m(in|ax).?(replica|pod|instance)|replicas?.?m(in|ax)|target|utili[sz]ation|cpu|memory|^value$`)
+	scalingPath = regexp.MustCompile(`(?i)autoscal|hpa|keda|scaledobject|scaling|m(in|ax).?replica|utili[sz]ation`)
+	// freeForm maps are printed whole, so a key that is added to one ends up in the manifest.
+	freeForm = regexp.MustCompile(`(?i)labels$|annotations$|^env|env$|selector$|^image$|context$|probe$|affinity$`)
+)
+
+// block is the candidate for a key that may hold requests and limits.
+func (s *search) block(key render.Path) candidate {
+	var knobs candidate
+	for _, size := range sizeSlots {
+		knobs = append(knobs, s.sizeKnob(key.Child(size.group, size.name))...)
+	}
+	return knobs
+}
+
+// side is the candidate for a key that may hold either the requests or the limits.
+func (s *search) side(key render.Path) candidate {
+	return slices.Concat(s.sizeKnob(key.Child(cpu)), s.sizeKnob(key.Child(memory)))
+}
+
+func (s *search) sizeKnob(key render.Path) candidate {
+	return single(s.knobAt(key, usualUnits[key[len(key)-1]], false))
+}
+
+var usualUnits = map[string]string{cpu: "m", memory: "Mi"}
+
+func single(k *knob) candidate {
+	if k == nil {
+		return nil
+	}
+	return candidate{k}
+}
+
+// roleByName guesses from a key's name what it holds.
+func roleByName(key render.Path) role {
+	if len(key) == 0 {
+		return noRole
+	}
+	name := key[len(key)-1]
+	parent := strings.Join(key[max(0, len(key)-2):], ".")
+	switch {
+	case scalingName.MatchString(name) && slices.ContainsFunc(key, scalingPath.MatchString) && !slices.ContainsFunc(key, blockName.MatchString):
+		return scalingRole
+	case switchName.MatchString(name):
+		return noRole
+	case sizeName.MatchString(parent):
+		return sizeRole
+	case blockName.MatchString(name):
+		return blockRole
+	case name == requests || name == limits:
+		return sideRole
+	}
+	return noRole
+}
+
+// candidateFor turns a key into what a probe should set, if anything is wanted of that role.
+func (s *search) candidateFor(key render.Path, r role, wanted needs) candidate {
+	switch {
+	case len(key) == 0:
+	case r == scalingRole && wanted.scaling:
+		return single(s.knobAt(key, "", true))
+	case r == sizeRole && wanted.sizes:
+		return s.sizeKnob(key)
+	case r == blockRole && wanted.sizes:
+		return s.block(key)
+	case r == sideRole && wanted.sizes:
+		return s.side(key)
+	}
+	return nil
+}
+
+// needs says which kinds of key are still sought.
+type needs struct{ sizes, scaling bool }
+
+func needsOf(targets []*target) needs {
+	return needs{
+		sizes:   slices.ContainsFunc(targets, func(t *target) bool { return t.container != nil }),
+		scaling: slices.ContainsFunc(targets, func(t *target) bool { return t.autoscaler != nil }),
+	}
+}
+
+// walkValues visits the values of the charts that are switched on.
+func (s *search) walkValues(visit func(key render.Path, value any)) {
+	var off []render.Path
+	for _, member := range s.release.Charts {
+		if !member.Enabled && len(member.Scope) > 0 {
+			off = append(off, member.Scope)
+		}
+	}
+	walk(s.release.Values, nil, func(key render.Path, value any) {
+		if len(key) > 0 && !slices.ContainsFunc(off, key.HasPrefix) {
+			visit(key, value)
+		}
+	})
+}
+
+// namedCandidates are the keys whose names give them away, in the values or in the templates.
+func (s *search) namedCandidates(references []reference, wanted needs) []candidate {
+	var found []candidate
+	s.walkValues(func(key render.Path, value any) {
+		if !mayMatter(key[max(0, len(key)-2):]) {
+			return
+		}
+		r := roleByName(key)
+		found = append(found, s.candidateFor(key, r, wanted))
+		if text, ok := value.(string); ok && r != noRole && isTemplate(text) {
+			for _, named := range s.keysInText(key, text) {
+				found = append(found, s.candidateFor(named, cmp.Or(roleByName(named), r), wanted))
+			}
+		}
+	})
+	for _, ref := range references {
+		if ref.absolute {
+			found = append(found, s.candidateFor(ref.scope.Child(ref.path...), ref.role, wanted))
+		}
+	}
+	return found
+}
+
+// mayMatter is a quick test that spares most keys and templates the regular expressions.
+func mayMatter(texts []string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool {
+		text = strings.ToLower(text)
+		return slices.ContainsFunc(telltales, func(word string) bool { return strings.Contains(text, word) })
+	})
+}
+
+var telltales = []string{"resource", "cpu", "mem", "request", "limit", "min", "max", "target", "utili", "metadata"}
+
+// tracedCandidates are the keys that the templates read while they printed the targets' fields.
+func (s *search) tracedCandidates(targets []*target) []candidate {
+	var found []candidate
+	all := needs{sizes: true, scaling: true}
+	for _, t := range targets {
+		leaf := sizeRole
+		if t.autoscaler != nil {
+			leaf = scalingRole
+		}
+		actions := t.object.Actions()
+		for _, wish := range t.unrouted() {
+			field := t.field(wish)
+			if t.object.Node(field) != nil {
+				found = append(found, s.candidateFor(t.object.Origin(field).Key, leaf, all))
+			}
+			for _, key := range inputsAt(actions, func(at render.Path) bool { return slices.Equal(at, field) }) {
+				if c := s.candidateFor(key, leaf, all); c != nil {
+					found = append(found, c)
+					s.hints[hint{t, wish}] = append(s.hints[hint{t, wish}], c[0])
+				}
+			}
+		}
+		if t.container != nil {
+			for _, key := range inputsAt(actions, func(at render.Path) bool { return at.HasPrefix(t.container.ResourcesPath) }) {
+				if roleByName(key) != sizeRole && !switchName.MatchString(key[len(key)-1]) {
+					found = append(found, s.block(key), s.side(key))
+				}
+			}
+		}
+	}
+	return found
+}
+
+func inputsAt(actions []render.Action, matches func(field render.Path) bool) []render.Path {
+	var keys []render.Path
+	for _, action := range actions {
+		if !matches(action.Field()) {
+			continue
+		}
+		for _, input := range action.Inputs() {
+			if len(input.Key) > 0 {
+				keys = append(keys, input.Key)
+			}
+		}
+	}
+	return keys
+}
+
+// guessedCandidates try references such as $worker.resources, whose start is not known, below every
+// map that looks like a component: it has an image, bears a target's name, or is read by its template.
+func (s *search) guessedCandidates(references []reference, targets []*target) []candidate {
+	wanted := needsOf(targets)
+	templates := map[string]bool{}
+	for _, t := range targets {
+		templates[t.object.Template[strings.LastIndex(t.object.Template, "/")+1:]] = true
+	}
+	var found []candidate
+	for _, base := range s.components(targets) {
+		for _, ref := range references {
+			if !ref.absolute && base.HasPrefix(ref.scope) && (ref.helper || templates[ref.file]) {
+				found = append(found, s.candidateFor(base.Child(ref.path...), ref.role, wanted))
+			}
+		}
+	}
+	return found
+}
+
+func (s *search) components(targets []*target) []render.Path {
+	var names strings.Builder
+	read := map[string]bool{}
+	for _, t := range targets {
+		names.WriteString(squash(t.object.Name) + " " + squash(t.id().container) + " ")
+		if len(t.unrouted()) == 0 {
+			continue
+		}
+		for _, key := range inputsAt(t.object.Actions(), func(render.Path) bool { return true }) {
+			for depth := range key {
+				read[key[:depth].String()] = true
+			}
+		}
+	}
+	named := func(name any) bool {
+		text, _ := name.(string)
+		return squash(text) != "" && strings.Contains(names.String(), squash(text))
+	}
+	var bases []render.Path
+	for _, member := range s.release.Charts {
+		if member.Enabled && !member.Library {
+			bases = append(bases, member.Scope)
+		}
+	}
+	s.walkValues(func(key render.Path, value any) {
+		table, ok := value.(map[string]any)
+		if !ok || slices.ContainsFunc(key, freeForm.MatchString) {
+			return
+		}
+		if table["image"] != nil || named(table["name"]) || named(key[len(key)-1]) || (read[key.String()] && !holdsOnlyMaps(table)) {
+			bases = append(bases, slices.Clone(key))
+		}
+	})
+	return bases
+}
+
+// holdsOnlyMaps is true of a map of components, to which a new key would add one.
+func holdsOnlyMaps(table map[string]any) bool {
+	for _, value := range table {
+		if _, ok := value.(map[string]any); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+var separators = strings.NewReplacer("-", "", "_", "", ".", "")
+
+func squash(name string) string { return separators.Replace(strings.ToLower(name)) }

@@ -1,0 +1,140 @@
+package patch
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// knob is a values key that holds one number, or might.
+type knob struct {
+	key render.Path
+	// textDepth is not 0 if key[:textDepth] is a string of YAML, inside which the rest of key lies.
+	textDepth int
+	// current is what the key holds now: a string, a number or nil.
+	current any
+	// unit is the suffix of its quantity, such as "Mi". It is empty for a bare number.
+	unit string
+	// quoted is true if a bare number is written as a string.
+	quoted bool
+	// scaling is true for a replica count or a percentage.
+	scaling bool
+	// order sorts sentinels, so that a chart's own check of a request against its limit passes.
+	order int
+	// sentinel is the number that probes put here, in its unit.
+	sentinel int
+}
+
+var (
+	quantityText = regexp.MustCompile(`^(\d*\.?\d+)([mkMGT]|[KMGT]i)?$`)
+	upperName    = regexp.MustCompile(`(?i)limit|max`)
+)
+
+// knobAt returns the knob for a key, or nil if no number can stand there. unit is for a key that has no value.
+func (s *search) knobAt(key render.Path, unit string, scaling bool) *knob {
+	value := any(s.release.Values)
+	for _, step := range key {
+		if !canHold(value, step) {
+			return nil
+		}
+		value = child(value, step)
+	}
+	return s.newKnob(&knob{key: s.fromRoot(key), current: value, unit: unit, scaling: scaling})
+}
+
+func (s *search) newKnob(k *knob) *knob {
+	name := fmt.Sprint(k.textDepth, k.key)
+	if known := s.knobs[name]; known != nil {
+		return known
+	}
+	switch current := k.current.(type) {
+	case map[string]any, []any, bool:
+		return nil
+	case nil:
+	case string:
+		if parts := quantityText.FindStringSubmatch(current); parts != nil {
+			k.unit, k.quoted = parts[2], true
+		} else if current != "" && !isTemplate(current) && !startsWithDigit(current) {
+			return nil
+		}
+	default:
+		k.unit = ""
+	}
+	k.order = btoi(slices.ContainsFunc(k.key[max(0, len(k.key)-2):], upperName.MatchString))
+	s.knobs[name] = k
+	return k
+}
+
+// canHold reports whether setting step below value would destroy nothing.
+func canHold(value any, step string) bool {
+	switch value := value.(type) {
+	case nil, map[string]any:
+		return true
+	case []any:
+		_, err := strconv.Atoi(step)
+		return child(value, step) != nil || (len(value) == 0 && err != nil)
+	}
+	return value == ""
+}
+
+// fromRoot maps a subchart's copy of a global to the root's, which overrides it.
+func (s *search) fromRoot(key render.Path) render.Path {
+	if at := slices.Index(key, "global"); at > 0 {
+		if slices.ContainsFunc(s.release.Charts, func(m *render.Member) bool { return slices.Equal(m.Scope, key[:at]) }) {
+			key = key[at:]
+		}
+	}
+	return slices.Clone(key)
+}
+
+func isTemplate(value any) bool {
+	text, _ := value.(string)
+	return strings.Contains(text, "{{")
+}
+
+func startsWithDigit(text string) bool { return text != "" && text[0] >= '0' && text[0] <= '9' }
+
+// valuesKey is the key that an overlay sets for the knob.
+func (k *knob) valuesKey() render.Path {
+	if k.textDepth > 0 {
+		return k.key[:k.textDepth]
+	}
+	return k.key
+}
+
+// number is the knob's present value in its own unit.
+func (k *knob) number() (float64, bool) {
+	n, err := strconv.ParseFloat(strings.TrimSuffix(plainText(k.current), k.unit), 64)
+	return n, err == nil
+}
+
+// spell writes a number in the knob's own unit and type.
+func (k *knob) spell(n float64) any {
+	const printedAsExponent = 1e6 // Helm prints this number as 1e+06
+	switch {
+	case k.unit != "" || k.quoted || n >= printedAsExponent:
+		return strconv.FormatFloat(n, 'f', -1, 64) + k.unit
+	case n == math.Trunc(n):
+		return int64(n)
+	}
+	return n
+}
+
+func (k *knob) sentinelText() string { return strconv.Itoa(k.sentinel) + k.unit }
+
+// holds reports whether the key has that value already.
+func (k *knob) holds(value any) bool {
+	return k.current != nil && parseAmount(plainText(k.current)).same(parseAmount(plainText(value)))
+}
+
+func plainText(value any) string {
+	if n, ok := value.(float64); ok {
+		return strconv.FormatFloat(n, 'f', -1, 64)
+	}
+	return fmt.Sprint(value)
+}

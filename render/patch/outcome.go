@@ -1,0 +1,152 @@
+package patch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+func (s *search) result(p proof, request Request) *Result {
+	result := &Result{Overlay: p.overlay, Patched: p.patched, SideEffects: s.sideEffects(p.patched)}
+	outcomes := map[*target]*Outcome{}
+	for _, t := range s.targets {
+		outcomes[t] = &Outcome{Changed: !p.view[t].equal(t.now), Notes: t.notes, Unreachable: s.templateEdit(t, p.view[t])}
+	}
+	for _, c := range p.changes {
+		for _, set := range c.settings {
+			noteSharing(outcomes, set.knob, c.feeds[set.knob])
+		}
+	}
+	byID := indexTargets(s.targets)
+	for _, want := range request.Containers {
+		result.Containers = append(result.Containers, *outcomes[byID[targetID{want.Workload, want.Container}]])
+	}
+	for _, want := range request.Autoscalers {
+		result.Autoscalers = append(result.Autoscalers, *outcomes[byID[targetID{object: want.Autoscaler}]])
+	}
+	return result
+}
+
+func noteSharing(outcomes map[*target]*Outcome, k *knob, feeds []feed) {
+	names := make([]string, len(feeds))
+	for i, f := range feeds {
+		names[i] = f.target.String()
+	}
+	for _, f := range feeds {
+		outcome := outcomes[f.target]
+		if !slices.ContainsFunc(outcome.Keys, func(key render.Path) bool { return slices.Equal(key, k.valuesKey()) }) {
+			outcome.Keys = append(outcome.Keys, k.valuesKey())
+		}
+		for i, other := range feeds {
+			if other.target != f.target {
+				outcome.SharedWith = append(outcome.SharedWith, names[i])
+			}
+		}
+		slices.Sort(outcome.SharedWith)
+		outcome.SharedWith = slices.Compact(outcome.SharedWith)
+	}
+}
+
+// templateEdit says what to do by hand about the wishes that the overlay leaves open, or is nil if there are none.
+func (s *search) templateEdit(t *target, got reading) *TemplateEdit {
+	open := t.unrouted()
+	if t.refused != nil {
+		open = t.wishes()
+	}
+	open = slices.DeleteFunc(open, func(at slot) bool { return got.keeps(t.want, at) })
+	if len(open) == 0 {
+		return nil
+	}
+	if edit := s.flagEdit(t, open); edit != nil {
+		return edit
+	}
+	edit := &TemplateEdit{Location: t.object.Origin(t.field(open[0])).Template, Snippet: t.snippet(open)}
+	switch {
+	case t.refused != nil:
+		edit.Reason = "the change is left out: " + s.release.Redact(t.refused.Error())
+	case t.container != nil && len(t.routes) == 0:
+		edit.Reason = "no values key sets this container's resources"
+	default:
+		edit.Reason = "no values key sets the " + listSlots(open)
+	}
+	if t.blocked && len(t.routes) > 0 {
+		edit.Reason += ", and the rest alone would not be enough"
+	}
+	return edit
+}
+
+// flagEdit explains slots that a --set flag decides, whatever a values file says.
+func (s *search) flagEdit(t *target, open []slot) *TemplateEdit {
+	var edit *TemplateEdit
+	var keys, flags []string
+	for _, at := range open {
+		if len(s.release.Flags) == 0 || t.object.Node(t.field(at)) == nil {
+			continue
+		}
+		origin := t.object.Origin(t.field(at))
+		if origin.Flag == "" {
+			continue
+		}
+		if edit == nil {
+			edit = &TemplateEdit{Location: origin.Template, Flag: origin.Flag}
+		}
+		value, flag := t.want[at].text, "--set"
+		if given := plainText(lookup(s.release.Values, origin.Key)); given != t.now[at].text {
+			if number := parseAmount(given); number.valid() && t.now[at].value > 0 {
+				value = plainText(roundUp(number.value * t.want[at].value / t.now[at].value))
+			}
+		} else if t.container != nil {
+			flag = "--set-string"
+		}
+		keys, flags = append(keys, origin.Key.String()), append(flags, fmt.Sprintf("%s %s=%s", flag, origin.Key, value))
+	}
+	if edit != nil {
+		edit.Reason = fmt.Sprintf("%s sets %s, and would mask any values file", edit.Flag, strings.Join(slices.Compact(keys), " and "))
+		edit.Snippet = strings.Join(flags, " ")
+	}
+	return edit
+}
+
+func listSlots(slots []slot) string {
+	names := make([]string, len(slots))
+	for i, at := range slots {
+		names[i] = at.String()
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " or " + names[last]
+	}
+	return names[0]
+}
+
+// snippet is the YAML that the template should print: a container's whole block, or an autoscaler's open fields.
+func (t *target) snippet(open []slot) string {
+	var lines []string
+	if t.container != nil {
+		path := t.container.ResourcesPath
+		lines = append(lines, path[len(path)-1]+":")
+		group := ""
+		for _, at := range t.want.slots() {
+			if at.group != group {
+				group = at.group
+				lines = append(lines, "  "+group+":")
+			}
+			lines = append(lines, fmt.Sprintf("    %s: %s", at.name, t.want[at].text))
+		}
+		return strings.Join(lines, "\n")
+	}
+	for _, at := range open {
+		field, value := t.field(at), t.want[at].text
+		switch name := field[len(field)-1]; name {
+		case "spec":
+			lines = append(lines, "metrics:", "  - type: Resource", "    resource:", "      name: "+at.name,
+				"      target:", "        type: Utilization", "        averageUtilization: "+value)
+		case "value": // KEDA takes strings
+			lines = append(lines, fmt.Sprintf("%s: %q", name, value))
+		default:
+			lines = append(lines, name+": "+value)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

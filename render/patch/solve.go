@@ -1,0 +1,177 @@
+package patch
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+// spelling is a way to write a knob's value.
+type spelling int
+
+const (
+	asQuantity   spelling = iota // as Kubernetes writes it, in a string
+	inOwnUnit                    // in the unit and type that the key has now, which a schema may demand
+	inWholeUnits                 // the same, rounded up to a whole number
+	withMargin                   // one more, for a template that rounds down
+)
+
+// demand is the least that a slot must get; for a utilization target, the most.
+type demand struct {
+	feed
+	amount
+}
+
+// solve gives each knob the one value that is enough for all that it feeds. It reports whether anything changes.
+func (c *change) solve() bool {
+	c.settings, c.expected = nil, map[*target]reading{}
+	for _, t := range c.targets {
+		c.expected[t], t.notes = maps.Clone(t.now), nil
+	}
+	// Requests come first, since a limit must also be enough for the request that its container gets.
+	for _, forLimits := range []bool{false, true} {
+		for _, k := range c.knobs {
+			onlyLimits := !slices.ContainsFunc(c.feeds[k], func(f feed) bool { return f.slot.group != limits })
+			if onlyLimits == forLimits {
+				c.solveKnob(k)
+			}
+		}
+	}
+	return len(c.settings) > 0 && slices.ContainsFunc(c.targets, func(t *target) bool { return !c.expected[t].equal(t.now) })
+}
+
+func (c *change) solveKnob(k *knob) {
+	feeds := c.feeds[k]
+	if at := slices.IndexFunc(feeds, feed.wouldCapUnmeasured); at >= 0 && !slices.ContainsFunc(feeds, feed.hasValue) {
+		c.tell(feeds, "%s stays unset: it would also put a first %s on %s, which has no history", k.key, feeds[at].slot, feeds[at].target)
+		return
+	}
+	demands := c.demands(feeds)
+	if len(demands) == 0 {
+		return
+	}
+	binding := demands[0]
+	for _, d := range demands[1:] {
+		if !d.slot.covers(binding.number(), d.number()) {
+			binding = d
+		}
+	}
+	value, number := c.write(k, binding)
+	if !k.holds(value) {
+		c.settings = append(c.settings, setting{k, value})
+	}
+	for _, f := range feeds {
+		got := amount{f.slope*number + f.offset, plainText(value)}
+		if !f.verbatim {
+			got.text = fmt.Sprint(got.value)
+		}
+		c.expected[f.target][f.slot] = got
+		c.explain(k, f, got, binding)
+	}
+}
+
+func (f feed) hasValue() bool {
+	_, ok := f.target.now[f.slot]
+	return ok
+}
+
+// wouldCapUnmeasured is true where a first limit would fall on a service whose needs nobody knows:
+// from no limit to one is to shrink. A Job does not count, since a hook may never have a history,
+// and explain warns of it instead.
+func (f feed) wouldCapUnmeasured() bool {
+	t := f.target
+	return f.slot.group == limits && !f.slot.isOtherResource() && !f.hasValue() && t.want == nil && !t.yields() && t.workload.Job == nil && len(t.object.Hooks) == 0
+}
+
+func (c *change) demands(feeds []feed) []demand {
+	var firm, soft []demand
+	for _, f := range feeds {
+		t := f.target
+		need, ok := t.want[f.slot]
+		if t.want == nil {
+			need, ok = t.now[f.slot]
+			if !ok && f.slot.group == requests {
+				need, ok = t.now[slot{limits, f.slot.name}] // a missing request is the limit
+			}
+		}
+		if ok && need.valid() {
+			if t.want == nil && t.yields() {
+				soft = append(soft, demand{f, need})
+			} else {
+				firm = append(firm, demand{f, need})
+			}
+		}
+	}
+	if len(firm) == 0 {
+		firm = soft
+	}
+	for _, f := range feeds {
+		if request, ok := c.expected[f.target][slot{requests, f.slot.name}]; ok && f.slot.group == limits && len(firm) > 0 && request.valid() {
+			if !slices.ContainsFunc(feeds, func(other feed) bool { return other.target == f.target && other.slot.group == requests }) {
+				firm = append(firm, demand{f, request})
+			}
+		}
+	}
+	return firm
+}
+
+// number is the knob's value, in its own unit, that just meets the demand.
+func (d demand) number() float64 { return (d.value - d.offset) / d.slope }
+
+// write spells the value that meets a demand, and gives it as a number in the knob's own unit too.
+func (c *change) write(k *knob, d demand) (any, float64) {
+	number := d.number()
+	verbatim := !slices.ContainsFunc(c.feeds[k], func(f feed) bool { return !f.verbatim })
+	if now, ok := k.number(); ok && near(now, number) {
+		return k.current, now
+	}
+	if verbatim && !k.scaling && (c.spelling == asQuantity || d.slot.isOtherResource()) {
+		return d.text, number
+	}
+	steps := 1.0 // in each unit
+	if now, _ := k.number(); now != math.Trunc(now) || (verbatim && c.spelling == inOwnUnit && k.unit != "m") {
+		steps = 1000
+	}
+	if c.spelling >= inWholeUnits {
+		steps = 1
+	}
+	number = math.Max(roundUp(number*steps), float64(btoi(d.value > 0))) / steps
+	if c.spelling == withMargin && !verbatim {
+		number++
+	}
+	return k.spell(number), number
+}
+
+// explain notes why a slot gets something else than was wanted for it.
+func (c *change) explain(k *knob, f feed, got amount, binding demand) {
+	t, other := f.target, binding.target
+	if t.want == nil && !t.yields() && f.slot.group == limits && !f.hasValue() {
+		c.tell(c.feeds[k], "%s also puts a first %s on %s, which has no history: check that it is enough", k.key, f.slot, t)
+	}
+	wanted, ok := t.want[f.slot]
+	if !ok || wanted.same(got) || binding.feed == f {
+		return
+	}
+	own := []feed{f}
+	switch {
+	case other == t:
+		c.tell(own, "the chart sets both the %s and the %s from %s, which is sized for the %[2]s", f.slot, binding.slot, k.key)
+	case other.want == nil && other.container != nil:
+		c.tell(own, "%s does not shrink: it also feeds %s, which has no history", k.key, other)
+	default:
+		c.tell(own, "%s is shared, and %s needs a %s of %s", k.key, other, binding.slot, binding.text)
+	}
+}
+
+func (c *change) tell(feeds []feed, format string, arguments ...any) {
+	note := fmt.Sprintf(format, arguments...)
+	for _, f := range feeds {
+		if !slices.Contains(f.target.notes, note) {
+			f.target.notes = append(f.target.notes, note)
+		}
+	}
+}
+
+// roundUp is math.Ceil that forgives the noise of floating point.
+func roundUp(n float64) float64 { return math.Ceil(n - 1e-6) }

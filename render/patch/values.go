@@ -1,0 +1,106 @@
+package patch
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// child steps into a map or a list of values.
+func child(value any, step string) any {
+	switch value := value.(type) {
+	case map[string]any:
+		return value[step]
+	case []any:
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(value) {
+			return value[i]
+		}
+	}
+	return nil
+}
+
+func lookup(value any, key render.Path) any {
+	for _, step := range key {
+		value = child(value, step)
+	}
+	return value
+}
+
+// walk visits everything below value in a fixed order. The key is only valid during the visit.
+func walk(value any, key render.Path, visit func(key render.Path, value any)) {
+	const deepest = 24 // a template can make the values contain themselves
+	if len(key) > deepest {
+		return
+	}
+	visit(key, value)
+	switch value := value.(type) {
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			walk(value[name], append(key, name), visit)
+		}
+	case []any:
+		for i, item := range value {
+			walk(item, append(key, strconv.Itoa(i)), visit)
+		}
+	}
+}
+
+func deepCopy(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		copied := make(map[string]any, len(value))
+		for name, item := range value {
+			copied[name] = deepCopy(item)
+		}
+		return copied
+	case []any:
+		copied := make([]any, len(value))
+		for i, item := range value {
+			copied[i] = deepCopy(item)
+		}
+		return copied
+	}
+	return value
+}
+
+// put returns overlay with key set. Helm replaces lists whole, so a list on the way is copied from base.
+func put(overlay, base any, key render.Path, value any) any {
+	if len(key) == 0 {
+		return value
+	}
+	if list, ok := base.([]any); ok && len(list) > 0 {
+		copied, ok := overlay.([]any)
+		if !ok {
+			copied, _ = deepCopy(list).([]any)
+		}
+		if i, err := strconv.Atoi(key[0]); err == nil && i >= 0 && i < len(copied) {
+			copied[i] = put(copied[i], list[i], key[1:], value)
+		}
+		return copied
+	}
+	table, ok := overlay.(map[string]any)
+	if !ok {
+		table = map[string]any{}
+	}
+	table[key[0]] = put(table[key[0]], child(base, key[0]), key[1:], value)
+	return table
+}
+
+// setting is a value for a knob.
+type setting struct {
+	knob  *knob
+	value any
+}
+
+func (s *search) overlay(settings []setting) map[string]any {
+	overlay := map[string]any{}
+	for _, set := range settings {
+		if set.knob.textDepth == 0 {
+			put(overlay, s.release.Values, set.knob.key, set.value)
+		}
+	}
+	s.overlayTexts(overlay, settings)
+	return overlay
+}

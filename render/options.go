@@ -15,6 +15,8 @@ type Options struct {
 
 	// Contents stands in for the disk, by Source.Path: for a pipe that was already read, or an edit on trial.
 	Contents map[string][]byte
+	// ShownAs stands for the chart's path in every place and message, for a chart that was pulled to a temporary file.
+	ShownAs string
 	// Repository is the folder that the chart's symlinks may not leave. Default: the chart's own folder.
 	Repository string
 	// Kinds adds to the built-in table of custom resources that run pods.

@@ -1,6 +1,10 @@
 package render
 
-import "k8s.io/apimachinery/pkg/util/version"
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/version"
+)
 
 // Release is what a chart renders to, with the sources that it came from.
 type Release struct {
@@ -28,60 +32,20 @@ type Release struct {
 	Flags []SetFlag
 	// Values are the merged values that the templates saw. Callers must not change them.
 	Values map[string]any
-}
 
-// Member is one chart of a release: the root, or a subchart under one name or alias.
-type Member struct {
-	Name string
-	// Scope is where its .Values lie in the root's values: empty for the root.
-	Scope   Path
-	Enabled bool
-	Library bool
-	// Metadata is Chart.yaml. Values is values.yaml, nil if there is none.
-	Metadata, Values *Source
-	Templates        []*Source
-	// Files are what .Files holds, by name.
-	Files map[string][]byte
-	// DependencyKeys are the keys, from the root, that Chart.yaml reads: conditions, tags and import-values.
-	DependencyKeys []Path
-}
-
-// SetFlag is one --set, --set-string, --set-json or --set-file.
-type SetFlag struct {
-	Name string // such as "--set"
-	Keys []Path // the leaves that it sets
-}
-
-// FailureKind is the stage at which Helm would refuse a chart.
-type FailureKind int
-
-// The kinds of failure.
-const (
-	FailedLoad       FailureKind = iota // a file is missing, unreadable, outside the repository or past a limit
-	FailedValues                        // a values file is not valid YAML
-	FailedDependency                    // charts/ lacks a dependency
-	FailedSchema                        // values break values.schema.json; the objects are rendered all the same
-	FailedParse                         // a template does not parse
-	FailedExecution                     // a template stopped: required, fail, a nil pointer, a limit
-	FailedYAML                          // a template printed invalid YAML
-)
-
-// Failure is one reason that a chart does not render.
-type Failure struct {
-	Kind     FailureKind
-	Message  string
-	Location Location
-	Related  []Location
-	// Rendered are the lines around invalid YAML, numbered and ready to show.
-	Rendered []string
+	// run is nil for manifests that came rendered.
+	run     *run
+	byID    lazy[map[ObjectID]*Object]
+	secrets lazy[[]string]
 }
 
 // Find returns the object with that identity, or nil.
 func (r *Release) Find(id ObjectID) *Object {
-	for _, object := range r.Objects {
-		if object.ObjectID == id {
-			return object
+	return r.byID.get(func() map[ObjectID]*Object {
+		byID := make(map[ObjectID]*Object, len(r.Objects))
+		for _, object := range slices.Backward(r.Objects) {
+			byID[object.ObjectID] = object
 		}
-	}
-	return nil
+		return byID
+	})[id]
 }

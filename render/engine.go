@@ -1,0 +1,187 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+
+	"github.com/chartfit/chartfit/render/internal/trace"
+)
+
+// run is one pass of Helm's engine over a chart.
+type run struct {
+	chart    *Chart
+	helm     *chart.Chart
+	context  chartutil.Values
+	bundles  map[*chart.File]*bundle
+	recorder *trace.Recorder
+	// sources are the templates by Helm's name for them.
+	sources map[string]*Source
+	// definers tell, of several files with the same text, the one whose defines Helm uses.
+	definers map[*trace.Template]string
+	indexed  lazy[bool]
+}
+
+func (c *Chart) render(overlay map[string]any, checkSchema bool) *Release {
+	release := c.newRelease()
+	if c.root == nil {
+		return release
+	}
+	if len(release.Failures) > 0 {
+		release.Charts = c.root.members(c.root.chart.Name(), nil, nil)
+		return release
+	}
+	c.options.Progress(c.root.metadata.Path)
+	defer c.options.Progress("")
+	r, err := c.prepare(overlay)
+	release.Charts = c.root.members(c.root.chart.Name(), nil, r.helm)
+	if err != nil {
+		release.Failures = append(release.Failures, c.valuesFailure(release, err))
+		return release
+	}
+	release.Values, release.run = r.values(), r
+	if checkSchema {
+		release.checkSchemas()
+	}
+	files, failure := r.execute(overlay)
+	if failure != nil {
+		release.Failures = append(release.Failures, *failure)
+		return release
+	}
+	release.readFiles(files, c.options)
+	return release
+}
+
+// prepare applies aliases, conditions and values as `helm install` does.
+func (c *Chart) prepare(overlay map[string]any) (*run, error) {
+	r := &run{chart: c, bundles: map[*chart.File]*bundle{}}
+	r.helm = c.root.instance(r.bundles)
+	values, err := c.values.with(overlay)
+	if err != nil {
+		return r, err
+	}
+	if err := chartutil.ProcessDependenciesWithMerge(r.helm, values); err != nil {
+		return r, err
+	}
+	capabilities := chartutil.DefaultCapabilities.Copy()
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, c.options.APIVersions)
+	capabilities.KubeVersion = chartutil.KubeVersion{
+		Version: "v" + c.kubeVersion.WithPatch(c.kubeVersion.Patch()).String(),
+		Major:   strconv.Itoa(int(c.kubeVersion.Major())), Minor: strconv.Itoa(int(c.kubeVersion.Minor())),
+	}
+	options := chartutil.ReleaseOptions{Name: c.options.Release, Namespace: c.options.Namespace, Revision: 1, IsInstall: true}
+	r.context, err = chartutil.ToRenderValuesWithSchemaValidation(r.helm, values, options, capabilities, true)
+	return r, err
+}
+
+func (r *run) values() map[string]any {
+	values, _ := r.context["Values"].(chartutil.Values)
+	return values
+}
+
+// execute runs the templates in their traced form.
+func (r *run) execute(overlay map[string]any) (map[string]string, *Failure) {
+	options := r.chart.options
+	r.sources, r.definers = map[string]*Source{}, map[*trace.Template]string{}
+	r.recorder = &trace.Recorder{RealRandom: options.RealRandom, OutputLimit: options.Limits.OutputBytes, OnFile: func(name string) {
+		if source := r.sources[name]; source != nil {
+			options.Progress(source.Path)
+		}
+	}}
+	r.instrument(r.helm)
+	files, err := engine.RenderWithClientProvider(r.helm, r.context, lookups{handle: r.recorder.Handle()})
+	if err == nil {
+		return files, nil
+	}
+	if r.recorder.Overflowed() {
+		return nil, r.overflowFailure()
+	}
+	// The untouched templates have the last word, and give an error with their own line numbers.
+	plain, err := r.chart.prepare(overlay)
+	if err == nil {
+		files, err = engine.Render(plain.helm, plain.context)
+	}
+	if err != nil {
+		return nil, r.templateFailure(err)
+	}
+	r.recorder = &trace.Recorder{}
+	return files, nil
+}
+
+func (r *run) instrument(c *chart.Chart) {
+	b := r.bundles[c.Raw[0]]
+	c.Templates = slices.Clone(b.chart.Templates)
+	for i, source := range b.templates {
+		name := path.Join(c.ChartFullPath(), c.Templates[i].Name)
+		r.sources[name] = source
+		template := source.parsed()
+		if template == nil {
+			continue
+		}
+		c.Templates[i] = &chart.File{Name: c.Templates[i].Name, Data: r.recorder.Add(template)}
+		if other, ok := r.definers[template]; !ok || cmp.Or(strings.Count(name, "/")-strings.Count(other, "/"), cmp.Compare(name, other)) < 0 {
+			r.definers[template] = name
+		}
+	}
+	for _, subchart := range c.Dependencies() {
+		r.instrument(subchart)
+	}
+}
+
+// source returns the file of a traced template, as seen from the file that was running.
+func (r *run) source(template *trace.Template, running string) *Source {
+	if source := r.sources[running]; source != nil && source.parsed() == template {
+		return source
+	}
+	return r.sources[r.definers[template]]
+}
+
+func (r *run) locate(place trace.Place, running string) Location {
+	return r.source(place.Template, running).At(place.Start, place.End)
+}
+
+// needValues lets the recorder name values keys. Most renders never ask.
+func (r *run) needValues() {
+	r.indexed.get(func() bool {
+		r.recorder.SetValues(r.values())
+		return true
+	})
+}
+
+// lookups answers the `lookup` function. Like `helm template` it finds nothing, except the recorder.
+type lookups struct {
+	dynamic.NamespaceableResourceInterface
+	handle map[string]any
+}
+
+var errNotFound = apierrors.NewNotFound(schema.GroupResource{}, "")
+
+func (l lookups) GetClientFor(apiVersion, _ string) (dynamic.NamespaceableResourceInterface, bool, error) {
+	if apiVersion != trace.LookupAPIVersion {
+		return lookups{}, false, nil
+	}
+	return l, false, nil
+}
+
+func (l lookups) Get(context.Context, string, metav1.GetOptions, ...string) (*unstructured.Unstructured, error) {
+	if l.handle == nil {
+		return nil, errNotFound
+	}
+	return &unstructured.Unstructured{Object: l.handle}, nil
+}
+
+func (lookups) List(context.Context, metav1.ListOptions) (*unstructured.UnstructuredList, error) {
+	return nil, errNotFound
+}

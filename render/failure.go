@@ -1,0 +1,145 @@
+package render
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/chartfit/chartfit/render/internal/trace"
+)
+
+// FailureKind is the stage at which Helm would refuse a chart.
+type FailureKind int
+
+// The kinds of failure.
+const (
+	FailedLoad       FailureKind = iota // a file is missing, unreadable, outside the repository or past a limit
+	FailedValues                        // a values file is not valid YAML
+	FailedDependency                    // charts/ lacks a dependency
+	FailedSchema                        // values break values.schema.json; the objects are rendered all the same
+	FailedParse                         // a template does not parse
+	FailedExecution                     // a template stopped: required, fail, a nil pointer, a limit
+	FailedYAML                          // a template printed invalid YAML
+)
+
+// Failure is one reason that a chart does not render.
+type Failure struct {
+	Kind     FailureKind
+	Message  string
+	Location Location
+	Related  []Location
+	// Rendered are the lines around invalid YAML, numbered and ready to show.
+	Rendered []string
+}
+
+const (
+	maxMessageRunes = 600
+	maxRelated      = 4
+)
+
+var (
+	parseError   = regexp.MustCompile(`(?s)^parse error at \((.+?):(\d+)\): (.*)`)
+	stopError    = regexp.MustCompile(`(?s)^execution error at \((.+?):(\d+):(\d+)\): (.*)`)
+	errorFrame   = regexp.MustCompile(`(?s)template: ([^\n]+?):(\d+):(\d+): executing "(.*?)" at <(.*?)>: `)
+	unclosed     = regexp.MustCompile(`unclosed action started at .*:(\d+)$`)
+	recursion    = regexp.MustCompile(`nested reference name: (.*): unable to execute template`)
+	typeMismatch = regexp.MustCompile(`^type mismatch on (.+?): `)
+)
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+// templateFailure explains an error of Helm's engine.
+func (r *run) templateFailure(err error) *Failure {
+	text := err.Error()
+	if match := parseError.FindStringSubmatch(text); match != nil && r.sources[match[1]] != nil {
+		line, message := match[2], match[3]
+		if open := unclosed.FindStringSubmatch(message); open != nil {
+			line, message = open[1], "unclosed action"
+		}
+		source := r.sources[match[1]]
+		last := strings.Count(strings.TrimRight(source.Text, "\r\n"), "\n") + 1
+		return &Failure{Kind: FailedParse, Message: message, Location: source.atLine(min(number(line), last))}
+	}
+	running, open := r.recorder.Stopped()
+	var stack []Location // outermost first
+	if match := stopError.FindStringSubmatch(text); match != nil {
+		// For `required` and `fail` Helm names only the outermost action.
+		text, stack = match[4], r.actionAt(stack, match[1], match[2], match[3])
+		for _, place := range open {
+			stack = append(stack, r.locate(place, running))
+		}
+	} else if frames := errorFrame.FindAllStringSubmatchIndex(text, -1); frames != nil {
+		text, stack = r.unwind(text, frames)
+	}
+	if match := recursion.FindStringSubmatch(text); match != nil {
+		text = fmt.Sprintf("%q includes itself past Helm's recursion limit of 1000", match[1])
+	}
+	return r.executionFailure(text, stack)
+}
+
+// unwind reads an error of text/template that passed up through includes.
+func (r *run) unwind(text string, frames [][]int) (message string, stack []Location) {
+	inTpl := false
+	for _, frame := range frames {
+		group := func(n int) string { return text[frame[2*n]:frame[2*n+1]] }
+		// A tpl string runs under the name "gotpl", and its lines are not those of any file.
+		if inTpl = group(1) == "gotpl"; !inTpl {
+			stack = r.actionAt(stack, group(1), group(2), group(3))
+		}
+		message = fmt.Sprintf("%s: %s", group(5), text[frame[1]:min(len(text), frame[1]+4*maxMessageRunes)])
+	}
+	if inTpl {
+		message = "in the text given to tpl, " + message
+	}
+	return message, stack
+}
+
+func (r *run) actionAt(stack []Location, name, line, column string) []Location {
+	source := r.sources[name]
+	if source == nil {
+		return stack
+	}
+	start, _ := source.line(number(line))
+	return append(stack, source.At(trace.ActionSpan(source.Text, start+number(column))))
+}
+
+func (r *run) executionFailure(message string, stack []Location) *Failure {
+	if runes := []rune(strings.TrimSpace(message)); len(runes) > maxMessageRunes {
+		message = string(runes[:maxMessageRunes]) + "…"
+	}
+	failure := &Failure{Kind: FailedExecution, Message: strings.TrimSpace(message), Location: r.chart.root.metadata.atLine(1)}
+	if running, _ := r.recorder.Stopped(); r.sources[running] != nil {
+		failure.Location = r.sources[running].atLine(1)
+	}
+	for i, at := range slices.Backward(stack) {
+		if i == len(stack)-1 {
+			failure.Location = at
+		} else if at != failure.Location && !slices.Contains(failure.Related, at) && len(failure.Related) < maxRelated {
+			failure.Related = append(failure.Related, at)
+		}
+	}
+	return failure
+}
+
+func (r *run) overflowFailure() *Failure {
+	return r.executionFailure("the chart prints more than the output limit of "+mebibytes(r.chart.options.Limits.OutputBytes), nil)
+}
+
+// valuesFailure explains why Helm cannot merge the values.
+func (c *Chart) valuesFailure(release *Release, err error) Failure {
+	failure := Failure{Kind: FailedLoad, Message: err.Error(), Location: c.root.metadata.atLine(1)}
+	if match := typeMismatch.FindStringSubmatch(err.Error()); match != nil {
+		failure.Message = fmt.Sprintf("the values of the subchart %s must be a map", match[1])
+		for _, member := range release.Charts {
+			if origin, ok := release.KeyOrigin(member.Scope); ok && member.Name == match[1] && origin.Flag == "" {
+				failure.Location = origin.Location
+			}
+		}
+	}
+	return failure
+}

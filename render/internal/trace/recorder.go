@@ -1,0 +1,177 @@
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"reflect"
+	"text/template/parse"
+)
+
+// maxEvents bounds the log's memory. Files that run after it is full have no origins.
+const maxEvents = 2 << 20
+
+// ErrOutputLimit stops a render that prints more than Recorder.OutputLimit.
+var ErrOutputLimit = errors.New("output limit")
+
+// Recorder logs one render. The methods that rewritten templates call are File, Mark, Enter and Pass.
+type Recorder struct {
+	StandIns
+	RealRandom  bool
+	OutputLimit int64
+	// OnFile is told Helm's name for each template file as it starts.
+	OnFile func(name string)
+
+	sites   map[int][]*site // by Template.serial
+	events  []event
+	entered []entry
+	files   map[string]*file
+	current *file
+	printed int64
+	values  map[uintptr][]string
+}
+
+// event is one run of a site. Those that ran inside its pipeline stand right before it in the log.
+type event struct {
+	site  *site
+	value any
+	roots []any
+	// text is what a printing action printed.
+	text string
+	// first is the index of the first event inside it, or its own.
+	first int
+}
+
+type entry struct {
+	site  *site
+	first int
+}
+
+// file is the part of the log in which one template file ran.
+type file struct {
+	name       string
+	begin, end int
+	stream     *stream
+}
+
+// Add returns the text that Helm should run in place of the template's own.
+func (r *Recorder) Add(template *Template) []byte {
+	if r.sites == nil {
+		r.sites, r.files = map[int][]*site{}, map[string]*file{}
+	}
+	rewritten := template.rewrite(r.RealRandom)
+	r.sites[template.serial] = rewritten.sites
+	return rewritten.text
+}
+
+// Handle is what `lookup` must return for LookupAPIVersion.
+func (r *Recorder) Handle() map[string]any { return map[string]any{"r": r} }
+
+// File reports that a file's body starts, with the given dot.
+func (r *Recorder) File(dot any) string {
+	if len(r.entered) > 0 {
+		return ""
+	}
+	template, _ := member(dot, "Template")
+	name, _ := member(template, "Name")
+	if name, ok := name.(string); ok && r.files[name] == nil {
+		r.current = &file{name: name, begin: len(r.events), end: len(r.events)}
+		r.files[name] = r.current
+		// Seeding by file keeps one file's random text the same when another's changes.
+		seed := fnv.New64a()
+		_, _ = seed.Write([]byte(name))
+		r.random = rand.New(rand.NewPCG(seed.Sum64(), 0))
+		r.OnFile(name)
+	}
+	return ""
+}
+
+// Mark reports a site that has no pipeline.
+func (r *Recorder) Mark(id int) (string, error) {
+	return "", r.log(event{site: r.site(id), first: len(r.events)})
+}
+
+// Enter reports that a pipeline which nests is about to run.
+func (r *Recorder) Enter(id int) int {
+	r.entered = append(r.entered, entry{r.site(id), len(r.events)})
+	return id
+}
+
+// Pass reports a pipeline's result, and hands it on.
+func (r *Recorder) Pass(id int, value any, roots ...any) (any, error) {
+	e := event{site: r.site(id), value: value, roots: roots, first: len(r.events)}
+	if e.site.nests {
+		last := len(r.entered) - 1
+		e.first, r.entered = r.entered[last].first, r.entered[:last]
+	}
+	if e.site.kind == printSite {
+		e.text = printed(value)
+	}
+	if _, counts := value.([]int); counts {
+		e.value = nil // from `until`: can be huge, and names no values
+	}
+	return value, r.log(e)
+}
+
+func (r *Recorder) site(id int) *site { return r.sites[id>>siteBits][id&(1<<siteBits-1)] }
+
+func (r *Recorder) log(e event) error {
+	r.append(e)
+	if e.site.next != nil {
+		r.append(event{site: e.site.next, first: len(r.events)})
+	}
+	if r.Overflowed() {
+		return ErrOutputLimit
+	}
+	return nil
+}
+
+func (r *Recorder) append(e event) {
+	outermost := len(r.entered) == 0
+	if outermost {
+		r.printed += int64(len(e.text))
+		if text, ok := e.site.node.(*parse.TextNode); ok {
+			r.printed += int64(len(text.Text))
+		}
+	}
+	if len(r.events) < maxEvents {
+		r.events = append(r.events, e)
+		if outermost && r.current != nil {
+			r.current.end = len(r.events)
+		}
+	}
+}
+
+// Overflowed reports whether the render printed more than OutputLimit.
+func (r *Recorder) Overflowed() bool { return r.printed > r.OutputLimit }
+
+// Stopped tells where a failed render was: the file that was running, and its open actions, outermost first.
+func (r *Recorder) Stopped() (name string, open []Place) {
+	if r.current != nil {
+		name = r.current.name
+	}
+	for _, entry := range r.entered {
+		open = append(open, entry.site.place())
+	}
+	return name, open
+}
+
+// printed is what text/template prints for a value.
+func printed(value any) string {
+	switch value := value.(type) {
+	case string:
+		return value
+	case nil:
+		return noValue
+	case fmt.Stringer:
+		return fmt.Sprint(value)
+	}
+	if v := reflect.Indirect(reflect.ValueOf(value)); v.IsValid() {
+		value = v.Interface()
+	}
+	return fmt.Sprint(value)
+}
+
+// noValue is printed for an unset value. Helm deletes it from the finished text.
+const noValue = "<no value>"

@@ -1,0 +1,84 @@
+package trace
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+// standIns names the StandIns method for each template function that is slow or differs from run to run.
+var standIns = map[string]string{
+	"genCA": "Certificate", "genCAWithKey": "Certificate",
+	"genSelfSignedCert": "Certificate", "genSelfSignedCertWithKey": "Certificate",
+	"genSignedCert": "Certificate", "genSignedCertWithKey": "Certificate",
+	"genPrivateKey": "PrivateKey", "bcrypt": "Bcrypt", "htpasswd": "Htpasswd",
+	"randAlpha": "Letters", "randAlphaNum": "Letters", "randAscii": "Letters",
+	"randNumeric": "Digits", "randBytes": "Bytes", "randInt": "Int", "uuidv4": "UUID",
+	"now": "Now", "keys": "Keys",
+}
+
+// StandIns give repeatable results of the same shape as the functions that they replace.
+type StandIns struct{ random *rand.Rand }
+
+// Certificate has the fields of sprig's certificate.
+type Certificate struct{ Cert, Key string }
+
+func pem(kind string) string {
+	return fmt.Sprintf("-----BEGIN %s-----\nc3RhbmQtaW4=\n-----END %s-----\n", kind, kind)
+}
+
+// Certificate stands in for every function that makes one.
+func (*StandIns) Certificate(...any) Certificate {
+	return Certificate{Cert: pem("CERTIFICATE"), Key: pem("RSA PRIVATE KEY")}
+}
+
+// PrivateKey stands in for genPrivateKey.
+func (*StandIns) PrivateKey(string) string { return pem("PRIVATE KEY") }
+
+// Bcrypt stands in for bcrypt.
+func (s *StandIns) Bcrypt(string) string { return "$2a$10$" + s.Letters(53) }
+
+// Htpasswd stands in for htpasswd.
+func (s *StandIns) Htpasswd(user, password string) string { return user + ":" + s.Bcrypt(password) }
+
+// Letters stands in for random text. Consonants never spell a YAML boolean or null.
+func (s *StandIns) Letters(count int) string { return s.pick("bcdghjkmpqvwxz", count) }
+
+// Digits stands in for randNumeric.
+func (s *StandIns) Digits(count int) string { return s.pick("123456789", count) }
+
+// Bytes stands in for randBytes.
+func (s *StandIns) Bytes(count int) string {
+	return base64.StdEncoding.EncodeToString([]byte(s.Letters(count)))
+}
+
+// Int stands in for randInt.
+func (s *StandIns) Int(low, high int) int { return low + s.random.IntN(high-low) }
+
+// UUID stands in for uuidv4.
+func (s *StandIns) UUID() string {
+	return "00000000-0000-4000-8000-" + s.pick("0123456789abcdef", 12)
+}
+
+// Now stands in for the clock.
+func (*StandIns) Now() time.Time { return time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC) }
+
+// Keys stands in for keys, whose order is otherwise that of a Go map.
+func (*StandIns) Keys(dicts ...map[string]any) []string {
+	keys := []string{}
+	for _, dict := range dicts {
+		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
+	}
+	return keys
+}
+
+func (s *StandIns) pick(alphabet string, count int) string {
+	text := make([]byte, max(count, 0))
+	for i := range text {
+		text[i] = alphabet[s.random.IntN(len(alphabet))]
+	}
+	return string(text)
+}

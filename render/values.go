@@ -1,0 +1,172 @@
+package render
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"helm.sh/helm/v3/pkg/strvals"
+	sigsyaml "sigs.k8s.io/yaml"
+
+	"github.com/chartfit/chartfit/render/internal/yamlnode"
+)
+
+// SetFlag is one --set, --set-string, --set-json or --set-file.
+type SetFlag struct {
+	Name string // such as "--set"
+	Keys []Path // the leaves that it sets
+
+	apply func(values map[string]any) error
+}
+
+// userValues are the values given beside the chart.
+type userValues struct {
+	files  []*Source
+	merged map[string]any
+	flags  []SetFlag
+}
+
+func (c *Chart) loadUserValues() error {
+	c.values.merged = map[string]any{}
+	for _, name := range c.options.ValuesFiles {
+		data, err := c.readUserFile(name)
+		if err != nil {
+			return fmt.Errorf("cannot read the values file %s: %w", name, err)
+		}
+		source := &Source{Path: displayPath(name), Text: decodeText(data)}
+		c.values.files = append(c.values.files, source)
+		c.values.merged = mergeValues(c.values.merged, c.parseValues(source))
+	}
+	setFile := func(text string, values map[string]any) error {
+		return strvals.ParseIntoFile(text, values, func(name []rune) (any, error) {
+			data, err := c.readUserFile(string(name))
+			if err != nil {
+				return "", fmt.Errorf("cannot read %s: %w", string(name), err)
+			}
+			return string(data), nil
+		})
+	}
+	for _, kind := range []struct {
+		name  string
+		texts []string
+		parse func(string, map[string]any) error
+	}{
+		{"--set-json", c.options.SetJSON, strvals.ParseJSON},
+		{"--set", c.options.Set, strvals.ParseInto},
+		{"--set-string", c.options.SetString, strvals.ParseIntoString},
+		{"--set-file", c.options.SetFile, setFile},
+	} {
+		for _, text := range kind.texts {
+			alone := map[string]any{}
+			if err := kind.parse(text, alone); err != nil {
+				key, _, _ := strings.Cut(text, "=") // the value may be a secret
+				return fmt.Errorf("%s %s: %w", kind.name, key, err)
+			}
+			apply := func(values map[string]any) error { return kind.parse(text, values) }
+			c.values.flags = append(c.values.flags, SetFlag{Name: kind.name, Keys: leaves(alone, nil), apply: apply})
+		}
+	}
+	_, err := c.values.with(nil)
+	return err
+}
+
+func (c *Chart) readUserFile(name string) ([]byte, error) {
+	for _, key := range []string{name, displayPath(name)} {
+		if data, ok := c.options.Contents[key]; ok {
+			return data, nil
+		}
+	}
+	if info, err := os.Stat(name); err == nil && info.Size() > c.options.Limits.UnpackedBytes {
+		return nil, errors.New("it is larger than the unpacked size limit")
+	}
+	data, err := os.ReadFile(name)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return data, err
+}
+
+// parseValues reads a values file with Helm's parser, and records a failure if that refuses it.
+func (c *Chart) parseValues(source *Source) map[string]any {
+	c.options.Progress(source.Path)
+	name := path.Base(source.Path)
+	if limit := c.options.Limits.UnpackedBytes; strings.Contains(source.Text, "*") && yamlnode.ExceedsSize(source.Document(), limit) {
+		message := fmt.Sprintf("with its aliases written out, %s is larger than the unpacked size limit of %s", name, mebibytes(limit))
+		c.fail(FailedLoad, message, source.atLine(1))
+		source.document.value = nil // so that nothing else walks it
+		return nil
+	}
+	values := map[string]any{}
+	err := sigsyaml.Unmarshal([]byte(source.Text), &values)
+	if err == nil {
+		return values
+	}
+	if top := source.Document(); top != nil && top.Kind != yaml.MappingNode {
+		c.fail(FailedValues, name+" must be a map of keys to values", source.AtNode(top))
+		return nil
+	}
+	line, cause := yamlnode.Explain(source.Text, err)
+	c.fail(FailedValues, name+" is not valid YAML: "+cause, source.atLine(line))
+	return nil
+}
+
+func mebibytes(bytes int64) string { return fmt.Sprintf("%.4g MiB", float64(bytes)/(1<<20)) }
+
+// with returns a fresh copy of the files' values, then the overlay, then the flags.
+func (u userValues) with(overlay map[string]any) (map[string]any, error) {
+	// Through JSON, the overlay's numbers become what they would be in a file.
+	encoded, err := json.Marshal(mergeValues(u.merged, overlay))
+	if err != nil {
+		return nil, err
+	}
+	values := map[string]any{}
+	if err := json.Unmarshal(encoded, &values); err != nil {
+		return nil, err
+	}
+	for _, flag := range u.flags {
+		if err := flag.apply(values); err != nil {
+			return nil, fmt.Errorf("%s does not fit the values before it: %w", flag.Name, err)
+		}
+	}
+	return values, nil
+}
+
+// mergeValues lays one -f file over another: maps merge, and all else is replaced.
+func mergeValues(under, over map[string]any) map[string]any {
+	merged := make(map[string]any, len(under)+len(over))
+	maps.Copy(merged, under)
+	for key, value := range over {
+		below, belowIsMap := merged[key].(map[string]any)
+		if above, ok := value.(map[string]any); ok && belowIsMap {
+			value = mergeValues(below, above)
+		}
+		merged[key] = value
+	}
+	return merged
+}
+
+func leaves(value any, at Path) (found []Path) {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			found = append(found, leaves(value[key], at.Child(key))...)
+		}
+	case []any:
+		for i, item := range value {
+			if item != nil { // the padding before an index that was set
+				found = append(found, leaves(item, at.Index(i))...)
+			}
+		}
+	}
+	if found == nil && len(at) > 0 {
+		return []Path{at}
+	}
+	return found
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,8 +81,13 @@ func (s *session) historySource(t target, required bool) (historySource, error) 
 	case source.Recording != "" || source.Prometheus != "":
 	case takesRecording && t.History.Recording != "":
 		source.Recording = t.History.Recording
+	case required && os.Getenv(urlVariable) != "":
+		source.Prometheus = os.Getenv(urlVariable)
+	case required && t.History.Prometheus != "" && s.hasLogin():
+		// Whoever can change the repository chooses that URL.
+		return source, fmt.Errorf("credentials are never sent to a URL from the configuration file: give the URL with --prometheus or $%s", urlVariable)
 	case required:
-		source.Prometheus = cmp.Or(t.History.Prometheus, os.Getenv(urlVariable))
+		source.Prometheus = t.History.Prometheus
 	}
 	switch {
 	case !required || source.Recording != "" || source.Prometheus != "":
@@ -91,6 +97,12 @@ func (s *session) historySource(t target, required bool) (historySource, error) 
 	default:
 		return source, fmt.Errorf("%s needs --prometheus URL", s.flags.Command.Name)
 	}
+}
+
+func (s *session) hasLogin() bool {
+	logins := []string{"prometheus-config", "prometheus-token-file", "prometheus-user", "prometheus-cert", "prometheus-sigv4-region"}
+	return os.Getenv(tokenVariable) != "" || os.Getenv(passwordVariable) != "" || s.flags.IsSet("prometheus-header") ||
+		slices.ContainsFunc(logins, func(flag string) bool { return s.flags.String(flag) != "" })
 }
 
 func (s *session) prometheusServer(url string) (history.Server, error) {

@@ -57,7 +57,7 @@ func findCharts(tree string) ([]string, error) {
 		if path != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
 			return fs.SkipDir
 		}
-		if _, err := os.Lstat(filepath.Join(tree, path, "Chart.yaml")); err == nil {
+		if isOnDisk(filepath.Join(tree, path, "Chart.yaml")) {
 			charts = append(charts, filepath.Join(tree, path))
 			return fs.SkipDir
 		}

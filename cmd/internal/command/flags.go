@@ -38,6 +38,9 @@ func chartFlags(own ...cli.Flag) []cli.Flag {
 		text("namespace", "the release's `NAMESPACE`", "n"),
 		text("kube-version", "the Kubernetes `VERSION` to render for"),
 		list("api-versions", "add `GROUP/VERSION` to .Capabilities.APIVersions", "a"),
+		list("env", "use the configuration's environment `NAME`"),
+		text("config", "read the configuration from `FILE` (default: the nearest .chartfit.yaml)"),
+		&cli.BoolFlag{Name: "no-config", Usage: "read no configuration", Category: chartCategory},
 	}, limitFlags(), own)
 }
 

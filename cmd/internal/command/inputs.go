@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/chartfit/chartfit/cmd/internal/config"
 	"github.com/chartfit/chartfit/rules/capacity"
 )
 
@@ -18,6 +19,9 @@ const stdinName = "<stdin>"
 // readInputs checks that a target's files exist, and reads those that a worker could not: pipes.
 func (s *session) readInputs(t *target) error {
 	t.Options.Contents = map[string][]byte{}
+	if t.Chart == stdinName {
+		t.Options.Contents[stdinName] = s.piped[stdinName]
+	}
 	prepare := func(kind string, paths []string) error {
 		for i, path := range paths {
 			name, err := s.readIfPiped(path)
@@ -52,10 +56,24 @@ func (s *session) readIfPiped(path string) (string, error) {
 	case info.IsDir():
 		return "", errors.New("it is a folder")
 	case info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/fd/"):
-		return relative(path), nil
+		return relative(path), s.checkLink(path)
+	}
+	if err := s.checkLink(path); err != nil {
+		return "", err
 	}
 	name := "<pipe " + filepath.Base(path) + ">"
 	return name, s.readPipe(name, func() (io.ReadCloser, error) { return os.Open(path) })
+}
+
+// checkLink lets the user name a file anywhere, but not a link that someone put in the repository to lead out of it.
+func (s *session) checkLink(path string) error {
+	if !isWithin(s.repository, absolute(path)) || strings.HasPrefix(absolute(path), "/dev/") {
+		return nil
+	}
+	if err := config.Confined(absolute(path), s.repository); err != nil {
+		return fmt.Errorf("it %w; if that is meant, name the file that it leads to", err)
+	}
+	return nil
 }
 
 // readPipe reads a pipe once. Ctrl-C does not wait for its writer.
@@ -93,7 +111,10 @@ func (s *session) checkClusterFiles(t target) error {
 		return nil
 	}
 	s.checkedClusters[key] = true
-	_, err := t.cluster()
+	cluster, err := t.cluster()
+	for _, notice := range cluster.Notices() {
+		s.noticef("%s", notice)
+	}
 	return err
 }
 

@@ -3,10 +3,12 @@ package command
 import (
 	"errors"
 	"path"
+	"slices"
 
 	"github.com/chartfit/chartfit/cmd/internal/output"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/patch"
 	"github.com/chartfit/chartfit/rules"
 )
 
@@ -60,6 +62,9 @@ func redacted(release *render.Release, findings []rules.Finding) []rules.Finding
 		}
 		for j := range f.Fixes {
 			texts = append(texts, &f.Fixes[j].Description, &f.Fixes[j].Snippet)
+			if slices.ContainsFunc(f.Fixes[j].Edits, func(edit patch.Edit) bool { return release.Redact(edit.Text) != edit.Text }) {
+				f.Fixes[j].Edits = nil // SARIF would print them
+			}
 		}
 		for _, text := range texts {
 			*text = release.Redact(*text)

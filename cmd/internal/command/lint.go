@@ -2,6 +2,7 @@ package command
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,15 +17,29 @@ func lintCommand() *cli.Command {
 		Usage:     "check charts, or rendered manifests on stdin with -",
 		ArgsUsage: "[PATH...]",
 		Flags: chartFlags(
-			clusterFlag(),
-			outputFlag(output.Names()...),
+			&cli.StringSliceFlag{
+				Name: "output", Aliases: []string{"o"}, KeepSpace: true,
+				Usage: "print as `FORMAT`, or also write FORMAT=FILE: " + strings.Join(output.Names(), ", "),
+			},
 			failOnFlag(),
+			clusterFlag(),
+			&cli.BoolFlag{Name: "ci-values", Usage: "also check each chart with each of its ci/*-values.yaml files"},
+			&cli.StringFlag{Name: "baseline", Usage: "leave out the findings that `FILE` holds", TakesFile: true},
+			&cli.BoolFlag{Name: "update-baseline", Usage: "write the present findings to the baseline"},
 		),
 		Action: action(runLint),
 	}
 }
 
 func runLint(s *session) error {
+	destinations, err := s.destinations()
+	if err != nil {
+		return err
+	}
+	known, err := s.readBaseline()
+	if err != nil {
+		return err
+	}
 	targets, err := s.lintTargets()
 	if err != nil {
 		return err
@@ -33,34 +48,16 @@ func runLint(s *session) error {
 	if err != nil {
 		return err
 	}
-	if err := output.Write(s.stdout, s.flags.String("output"), report, useColor(s.stdout)); err != nil {
+	if err := s.applyBaseline(known, report); err != nil {
 		return err
+	}
+	for _, destination := range destinations {
+		if err := s.writeReport(report.Report, destination); err != nil {
+			return err
+		}
 	}
 	if slices.ContainsFunc(report.Findings, func(f output.Finding) bool { return s.fails(f.Severity) }) {
 		return errFindings
 	}
 	return nil
-}
-
-// lintTargets resolves lint's arguments to each chart in each of its environments.
-func (s *session) lintTargets() ([]target, error) {
-	arguments := s.flags.Args().Slice()
-	if len(arguments) == 0 {
-		arguments = []string{"."}
-	}
-	var targets []target
-	for _, argument := range arguments {
-		charts, err := s.resolveCharts(argument)
-		if err != nil {
-			return nil, err
-		}
-		for _, chart := range charts {
-			t, err := s.newTarget(chart)
-			if err != nil {
-				return nil, err
-			}
-			targets = append(targets, t)
-		}
-	}
-	return targets, nil
 }

@@ -2,12 +2,14 @@ package command
 
 import (
 	"errors"
-	"fmt"
+	"slices"
+	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/chartfit/chartfit/cmd/internal/baseline"
 	"github.com/chartfit/chartfit/cmd/internal/output"
+	"github.com/chartfit/chartfit/cmd/internal/suppress"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
+	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
 )
 
@@ -16,46 +18,107 @@ type lintInput struct {
 }
 
 type lintResult struct {
-	Findings []rules.Finding
+	Findings []lintFinding
+	Comments []suppress.Comment
+	// Names are those of the release, its namespace and its chart.
+	Names []string
+	// Stopped is true if the chart did not render, so that most rules saw nothing.
+	Library, Stopped, UsedHistory bool
+}
+
+type lintFinding struct {
+	output.Finding
+	// Subcharts lead from the chart to the one that the finding is about.
+	Subcharts []string
 }
 
 var lintJob = worker.Define("lint", func(input lintInput) (lintResult, error) {
-	chart, err := input.Target.load()
+	t := input.Target
+	facts, err := t.facts()
 	if err != nil {
 		return lintResult{}, err
 	}
-	facts, err := input.Target.facts()
+	// Tracing and checking cost what the chart makes them cost, so they share the render's time limit.
+	defer worker.Timed(t.metadataFile())()
+	release, err := t.release()
 	if err != nil {
 		return lintResult{}, err
 	}
-	release := chart.Render()
-	return lintResult{Findings: redacted(release, rules.Check(release, facts))}, nil
+	if len(release.Charts) > 0 && release.Charts[0].Library {
+		return lintResult{Library: true}, nil
+	}
+	return newLintResult(t, release, rules.Check(release, facts)), nil
 })
 
-// lint checks the targets and returns their findings, with fingerprints, in the order of the targets.
-func (s *session) lint(targets []target) (*output.Report, error) {
-	results := make([]lintResult, len(targets))
-	var group errgroup.Group
-	for i, t := range targets {
-		group.Go(func() (err error) {
-			results[i], err = lintJob.Run(s.ctx, s.pool, lintInput{Target: t})
-			if stopped, ok := errors.AsType[*worker.StoppedError](err); ok {
-				results[i].Findings = []rules.Finding{stoppedFinding(t, stopped)}
-			} else if err != nil {
-				return fmt.Errorf("%s: %w", t, err)
-			}
-			return nil
-		})
+// release renders the chart, or reads the manifests that stand in for one.
+func (t target) release() (*render.Release, error) {
+	if t.Chart == stdinName {
+		release, err := render.Manifests(stdinName, t.Options.Contents[stdinName], t.Options)
+		if err == nil && len(release.Objects)+len(release.Failures) == 0 {
+			err = errors.New("there are no Kubernetes objects; did the command before the pipe fail?")
+		}
+		return release, err
 	}
-	if err := group.Wait(); err != nil {
+	chart, err := t.load()
+	if err != nil {
 		return nil, err
 	}
-	report := &output.Report{Version: programVersion(), Root: checkoutRoot(), Fails: s.fails}
-	for i, t := range targets {
-		report.Charts = append(report.Charts, output.Chart{Path: t.Name})
-		for _, finding := range results[i].Findings {
-			report.Findings = append(report.Findings, output.Finding{Finding: finding, Chart: t.Name, ValuesFile: t.lastValuesFile()})
+	return chart.Render(), nil
+}
+
+func newLintResult(t target, release *render.Release, findings []rules.Finding) lintResult {
+	result := lintResult{Names: []string{release.Name, release.Namespace}, Stopped: len(release.Objects) == 0 && len(release.Failures) > 0}
+	if len(release.Charts) > 0 {
+		result.Names = append(result.Names, release.Charts[0].Name)
+	}
+	sources := sourcesOf(release)
+	if t.Chart == stdinName {
+		sources = append(sources, &render.Source{Path: stdinName, Text: string(t.Options.Contents[stdinName]), Packaged: true})
+	}
+	for _, source := range sources {
+		for _, comment := range suppress.Comments(source) {
+			comment.Location.Text = release.Redact(comment.Location.Text)
+			result.Comments = append(result.Comments, comment)
 		}
 	}
-	return report, nil
+	templates := map[render.ObjectID]string{}
+	for _, object := range release.Objects {
+		templates[object.ObjectID] = object.Template
+	}
+	for _, f := range redacted(release, findings) {
+		shown := output.Finding{Finding: f, Chart: t.Name, ValuesFile: t.lastValuesFile(), Identity: baseline.Identity(f, result.Names...)}
+		if t.Chart == stdinName {
+			shown.Source = templates[f.Object]
+		}
+		result.Findings = append(result.Findings, lintFinding{shown, subchartsOf(release, f, templates[f.Object])})
+	}
+	return result
+}
+
+// sourcesOf lists the files of a release.
+func sourcesOf(release *render.Release) []*render.Source {
+	sources := slices.Clone(release.ValuesFiles)
+	for _, member := range release.Charts {
+		sources = append(append(sources, member.Metadata, member.Values), member.Templates...)
+	}
+	return slices.DeleteFunc(sources, func(source *render.Source) bool { return source == nil })
+}
+
+// subchartsOf goes by the template that printed the finding's object, else by its key, else by its file.
+func subchartsOf(release *render.Release, f rules.Finding, template string) []string {
+	var names []string
+	for steps := strings.Split(template, "/"); len(steps) > 2 && steps[1] == "charts"; steps = steps[2:] {
+		names = append(names, steps[2])
+	}
+	if template != "" {
+		return names
+	}
+	isItsFile := func(source *render.Source) bool { return source != nil && source.Path == f.Location.File }
+	for _, member := range release.Charts {
+		if len(member.Scope) > len(names) && (f.Key.HasPrefix(member.Scope) ||
+			isItsFile(member.Values) || isItsFile(member.Metadata) || slices.ContainsFunc(member.Templates, isItsFile)) {
+			names = member.Scope
+		}
+	}
+	return names
 }

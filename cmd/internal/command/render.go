@@ -65,7 +65,13 @@ var renderJob = worker.Define("render", func(input renderInput) (renderResult, e
 	}
 	var manifests strings.Builder
 	for _, object := range release.Objects {
-		fmt.Fprintf(&manifests, "---\n# Source: %s\n%s\n", object.Template, strings.TrimSuffix(object.Text, "\n"))
+		text := object.Text
+		if input.Origins {
+			if text, err = withOrigins(object); err != nil {
+				return renderResult{}, fmt.Errorf("cannot add origins to %s: %w", object.ObjectID, err)
+			}
+		}
+		fmt.Fprintf(&manifests, "---\n# Source: %s\n%s\n", object.Template, strings.TrimSuffix(text, "\n"))
 	}
 	return renderResult{Manifests: manifests.String()}, nil
 })

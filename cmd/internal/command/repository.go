@@ -22,7 +22,7 @@ func repositoryOf(chart, argument string) string {
 
 func gitWorkTree(path string) (string, bool) {
 	for folder := absolute(path); ; folder = filepath.Dir(folder) {
-		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+		if isOnDisk(filepath.Join(folder, ".git")) {
 			return folder, true
 		}
 		if folder == filepath.Dir(folder) {
@@ -35,6 +35,11 @@ func gitWorkTree(path string) (string, bool) {
 func isWithin(folder, path string) bool {
 	rest, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(rest)
+}
+
+func isOnDisk(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 func absolute(path string) string {

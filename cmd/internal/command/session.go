@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/chartfit/chartfit/cmd/internal/config"
 	"github.com/chartfit/chartfit/cmd/internal/output"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
 )
@@ -22,6 +23,13 @@ type session struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	pool           *worker.Pool
+	config         *config.Config
+	// repository is that of the paths given, or of the working directory.
+	repository string
+
+	// skipped says which charts lint leaves out. everyTarget counts its targets, if they are all that there are.
+	skipped     []string
+	everyTarget int
 
 	// piped holds what was read from stdin and other pipes, by the name that workers know it by.
 	piped map[string][]byte
@@ -38,7 +46,13 @@ func action(run func(*session) error) cli.ActionFunc {
 			piped: map[string][]byte{}, checkedClusters: map[string]bool{},
 		}
 		defer s.close()
+		if c.Value("workers") == nil {
+			return run(s) // the command renders nothing
+		}
 		if err := s.startPool(); err != nil {
+			return err
+		}
+		if err := s.loadConfig(); err != nil {
 			return err
 		}
 		return run(s)
@@ -46,9 +60,6 @@ func action(run func(*session) error) cli.ActionFunc {
 }
 
 func (s *session) startPool() error {
-	if s.flags.Value("workers") == nil {
-		return nil // the command renders nothing
-	}
 	size := s.flags.Int("workers")
 	limits := worker.Limits{Time: s.flags.Duration("max-time"), Memory: sizeOf(s.flags, "max-memory")}
 	switch {

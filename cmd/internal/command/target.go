@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/chartfit/chartfit/cmd/internal/config"
+	"github.com/chartfit/chartfit/recommend"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
 )
@@ -16,12 +18,16 @@ type target struct {
 	// Chart is the folder or archive on disk. Name is what the user calls it, which differs for a remote chart.
 	Chart, Name string
 	// Environment is empty unless the configuration or --ci-values gives one.
-	Environment  string
+	Environment string
+	// Partial is true if the chart has environments that this run leaves out.
+	Partial      bool
 	Options      render.Options
 	ClusterFiles []string
 	Settings     rules.Settings
-	// History is what the configuration says; readHistory lays the flags over it.
-	History historySource `json:"-"`
+	// History, Policy and Prices are the configuration's; each command's own flags win over them.
+	History config.History
+	Policy  recommend.Policy
+	Prices  config.Prices
 }
 
 func (t target) String() string {
@@ -50,14 +56,27 @@ func (s *session) oneTarget() (target, error) {
 	if len(charts) > 1 {
 		return target{}, fmt.Errorf("%s holds %d charts; name one, such as %s", s.flags.Args().First(), len(charts), charts[0].name)
 	}
-	return s.newTarget(charts[0])
+	environments, _ := s.environmentsOf(charts[0])
+	switch {
+	case len(environments) == 0:
+		return target{}, fmt.Errorf("%s does not have the environment %s", charts[0].name, strings.Join(s.flags.StringSlice("env"), " or "))
+	case len(environments) > 1:
+		return target{}, fmt.Errorf("%s has the environments %s; pick one with --env, or none with --no-config",
+			charts[0].name, strings.Join(environments, ", "))
+	}
+	return s.newTarget(charts[0], environments[0])
 }
 
-func (s *session) newTarget(chart chartLocation) (target, error) {
-	t := target{Chart: chart.path, Name: chart.name}
-	t.Options.Repository = chart.repository
+// newTarget layers the configuration, then more values files, then the flags.
+func (s *session) newTarget(chart chartLocation, environment string, valuesFiles ...string) (target, error) {
+	t, err := configured(s.config, chart, environment)
+	if err != nil {
+		return t, err
+	}
+	t.Options.ValuesFiles = append(t.Options.ValuesFiles, valuesFiles...)
 	s.applyFlags(&t)
-	return t, s.readInputs(&t)
+	err = s.readInputs(&t)
+	return t, err
 }
 
 // applyFlags lets the command line override a target's settings and add to its lists.

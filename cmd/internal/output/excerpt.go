@@ -34,7 +34,7 @@ func excerpt(at render.Location) (line string, indent, width int) {
 	if last < len(runes) {
 		after += ellipsis
 	}
-	return before + marked + after, text.StringWidth(before), max(text.StringWidth(marked), 1)
+	return Plain(before + marked + after), text.StringWidth(before), max(text.StringWidth(marked), 1)
 }
 
 // visible gives each character a known width, and shows spaces that only look like one.

@@ -33,6 +33,7 @@ type jsonFinding struct {
 	Object       jsonObject     `json:"object,omitzero"`
 	Container    string         `json:"container,omitempty"`
 	Field        string         `json:"field,omitempty"`
+	Source       string         `json:"source,omitempty"`
 	Location     jsonLocation   `json:"location"`
 	Related      []jsonLocation `json:"related"`
 	Key          string         `json:"key,omitempty"`
@@ -104,7 +105,7 @@ func newJSONFinding(f Finding) jsonFinding {
 	public := jsonFinding{
 		Rule: f.Rule, Severity: f.Severity, Message: f.Message, Help: f.Help,
 		Chart: f.Chart, Environments: f.Environments, Object: jsonObject(f.Object), Container: f.Container, Field: f.Field.String(),
-		Location: newJSONLocation(f.Location), Related: []jsonLocation{},
+		Source: f.Source, Location: newJSONLocation(f.Location), Related: []jsonLocation{},
 		Key: f.Key.String(), Flag: f.Flag, Vendored: f.Vendored,
 		Detail: f.Detail, Fixes: []jsonFix{}, Fingerprint: f.Fingerprint,
 	}

@@ -2,12 +2,19 @@ package output
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 )
 
-// Plain makes a chart's text safe on one line of a terminal: control characters, line ends and
-// characters that reorder or hide text are spelt out, as in <U+001B>.
+// CI runners obey ##[command] and ##vso[command] anywhere in a log, and ::command at the start of a line.
+var (
+	bracketCommand = regexp.MustCompile(`#(#(?:vso)?\[)`)
+	colonCommand   = regexp.MustCompile(`(?m)^([\s\p{Zs}]*):(:)`)
+)
+
+// Plain makes a chart's text safe on one line of a terminal or a CI log: control characters,
+// characters that reorder or hide text, and the start of a runner's command are spelt out, as in <U+001B>.
 func Plain(text string) string { return spellOut(text, "") }
 
 // PlainLines is Plain, but keeps newlines and tabs.
@@ -22,7 +29,7 @@ func spellOut(text, kept string) string {
 			plain.WriteRune(r)
 		}
 	}
-	return plain.String()
+	return colonCommand.ReplaceAllString(bracketCommand.ReplaceAllString(plain.String(), "<U+0023>$1"), "$1<U+003A>$2")
 }
 
 // Plural writes a count with its noun, such as "2 errors".

@@ -43,6 +43,10 @@ type Finding struct {
 	Fingerprint string
 	// ValuesFile is the last -f file, if there is one: where to override a chart that cannot be edited.
 	ValuesFile string
+	// Identity is the part of the fingerprint that has no paths in it.
+	Identity string
+	// Source is the "# Source:" comment of a manifest from stdin.
+	Source string
 }
 
 // Fixable reports whether `lint --fix` would mend the finding.

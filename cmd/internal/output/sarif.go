@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/chartfit/chartfit/cmd/internal/markdown"
+	"github.com/chartfit/chartfit/cmd/internal/suppress"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
 )
@@ -23,7 +24,7 @@ func writeSARIF(w io.Writer, report *Report) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}, Invocations: []sarifInvocation{{Successful: true}}}
 	driver := &run.Tool.Driver
 	*driver = sarifDriver{Name: "chartfit", Version: report.Version, Rules: []sarifRule{}}
-	for _, rule := range rules.All() {
+	for _, rule := range suppress.AllRules() {
 		driver.Rules = append(driver.Rules, newSARIFRule(rule))
 	}
 	for _, f := range report.Findings {

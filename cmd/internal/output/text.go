@@ -30,10 +30,8 @@ func (p printer) paint(text string, attributes ...color.Attribute) string {
 	return style.Sprint(Plain(text))
 }
 
-// line writes one line. A CI runner would obey "##[" anywhere in it, and "::" at its start.
 func (p printer) line(parts ...string) {
-	text := strings.ReplaceAll(strings.Join(parts, ""), "##[", "## [")
-	fmt.Fprintln(p, strings.TrimRight(text, " "))
+	fmt.Fprintln(p, strings.TrimRight(strings.Join(parts, ""), " "))
 }
 
 // WriteFindings writes findings as text, with no summary.
@@ -106,11 +104,7 @@ func (p printer) labelled(label, text string) {
 // block writes lines as they are, indented.
 func (p printer) block(text string) {
 	for line := range strings.Lines(PlainLines(text)) {
-		line = strings.TrimSuffix(line, "\n")
-		if strings.HasPrefix(strings.TrimSpace(line), "::") {
-			line = strings.Replace(line, "::", "<U+003A>:", 1)
-		}
-		p.line("      ", shorten(line))
+		p.line("      ", shorten(strings.TrimSuffix(line, "\n")))
 	}
 }
 
@@ -126,6 +120,8 @@ func subject(f Finding) string {
 	}
 	if f.Template.File != "" && !sameLine(f.Template, f.Location) {
 		text += " (" + place(f.Template) + ")"
+	} else if f.Source != "" {
+		text += " (" + f.Source + ")"
 	}
 	return text
 }

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -20,6 +21,8 @@ type server struct {
 	mutex   sync.Mutex
 	replies *json.Encoder
 	watch   watch
+	// timed is the file that Timed was given.
+	timed string
 }
 
 var serving *server
@@ -64,9 +67,22 @@ func readRequests(requests chan<- request) {
 // when that is over. Outside a worker it does nothing.
 func Progress(file string) {
 	if serving != nil {
+		file = cmp.Or(file, serving.timed)
 		serving.watch.setRendering(file != "")
 		serving.send(reply{File: &file})
 	}
+}
+
+// Timed counts all that happens until the call of end as one render, which is at file whenever Progress names no other.
+func Timed(file string) (end func()) {
+	set := func(file string) {
+		if serving != nil {
+			serving.timed = file
+			Progress("")
+		}
+	}
+	set(file)
+	return func() { set("") }
 }
 
 func (s *server) send(message reply) {

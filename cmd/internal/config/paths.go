@@ -1,0 +1,124 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ChartFor returns the entry that names a chart most closely, or else an empty one. The chart is
+// an absolute path, or the name of a remote chart.
+func (c *Config) ChartFor(chart string) Chart {
+	best, longest := Chart{}, -1
+	for _, entry := range c.Charts {
+		if entry.Path == chart {
+			return entry
+		}
+		if path := filepath.Join(c.folder, entry.Path); within(path, chart) && len(path) > longest {
+			best, longest = entry, len(path)
+		}
+	}
+	return best
+}
+
+// Resolve merges what the configuration says about a chart in one environment, or in none if name
+// is empty. The chart is as for ChartFor, or empty for rendered manifests. The paths of the result
+// are absolute and inside the repository.
+func (c *Config) Resolve(chart, name string) (Environment, error) {
+	entry := c.ChartFor(chart)
+	merged := c.Defaults.with(entry.Environment).with(c.Environments[name]).with(entry.Environments[name])
+	if chart == "" {
+		merged.Values, merged.Set, merged.History.Recording = nil, nil, ""
+	}
+	folder, err := filepath.Rel(c.folder, chart)
+	if err != nil {
+		folder = filepath.Base(chart)
+	}
+	placeholders := strings.NewReplacer("$chart", folder, "$name", filepath.Base(chart))
+	merged.Release = placeholders.Replace(merged.Release)
+	merged.Namespace = placeholders.Replace(merged.Namespace)
+
+	var problems []error
+	resolve := func(path *string) {
+		full, err := c.locate(*path, placeholders.Replace(*path))
+		if _, missing := os.Stat(full); err == nil && missing != nil && path != &merged.History.Recording {
+			err = c.problemWith(*path, "there is no file %s", filepath.ToSlash(filepath.Clean(placeholders.Replace(*path))))
+		}
+		*path, problems = full, append(problems, err)
+	}
+	for i := range merged.Values {
+		resolve(&merged.Values[i])
+	}
+	for i := range merged.Cluster {
+		resolve(&merged.Cluster[i])
+	}
+	if merged.History.Recording != "" {
+		resolve(&merged.History.Recording)
+	}
+	return merged, errors.Join(problems...)
+}
+
+// IsRemote reports whether the chart would have to be pulled.
+func (c Chart) IsRemote() bool { return c.Version != "" || strings.Contains(c.Path, "://") }
+
+// LocateChart is Locate for a local chart, which must exist.
+func (c *Config) LocateChart(chart Chart) (string, error) {
+	path, err := c.Locate(chart.Path)
+	if _, missing := os.Stat(path); err == nil && missing != nil {
+		return "", c.problemWith(chart.Path, "there is no chart at %s; a chart from a Helm repository needs its version", chart.Path)
+	}
+	return path, err
+}
+
+// Locate makes one of the configuration's paths absolute, and refuses it if it leaves the repository.
+func (c *Config) Locate(path string) (string, error) { return c.locate(path, path) }
+
+func (c *Config) locate(written, path string) (string, error) {
+	full := filepath.Join(c.folder, path)
+	if filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
+		return "", c.problemWith(written, "%s is absolute; write it from this file's folder", path)
+	}
+	if err := Confined(full, c.repository); err != nil {
+		return "", c.problemWith(written, "%s %v", path, err)
+	}
+	return full, nil
+}
+
+// Folder is where the configuration's paths start.
+func (c *Config) Folder() string { return c.folder }
+
+// problemWith is an error at the first place where a text stands.
+func (c *Config) problemWith(text, format string, args ...any) error {
+	at := c.places.byText[text]
+	return fmt.Errorf("%s:%d:%d: %s", c.Path, at.Line, at.Column, fmt.Sprintf(format, args...))
+}
+
+// Confined refuses an absolute path that leads out of the repository, by itself or through a link,
+// or into .git, where a CI job keeps its token. The path need not exist.
+func Confined(path, repository string) error {
+	root, rootErr := filepath.EvalSymlinks(repository)
+	resolved, err := filepath.EvalSymlinks(path)
+	for errors.Is(err, fs.ErrNotExist) && path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+		resolved, err = filepath.EvalSymlinks(path)
+	}
+	if err = cmp.Or(rootErr, err); err != nil {
+		return fmt.Errorf("cannot be followed: %w", err)
+	}
+	if !within(root, resolved) {
+		return errors.New("leads outside the repository")
+	}
+	if within(strings.ToLower(filepath.Join(root, ".git")), strings.ToLower(resolved)) {
+		return errors.New("leads into git's own folder")
+	}
+	return nil
+}
+
+func within(folder, path string) bool {
+	rest, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rest)
+}

@@ -1,0 +1,108 @@
+package config
+
+import (
+	"maps"
+	"net/url"
+	"path"
+	"slices"
+
+	"github.com/prometheus/common/model"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/chartfit/chartfit/cmd/internal/suggest"
+	"github.com/chartfit/chartfit/cmd/internal/suppress"
+	"github.com/chartfit/chartfit/recommend"
+	"github.com/chartfit/chartfit/render"
+)
+
+// validator reports settings that have the right type and make no sense.
+type validator struct{ *decoder }
+
+func (v validator) require(ok bool, at render.Path, format string, args ...any) {
+	if !ok {
+		v.report(v.places.of(at), format, args...)
+	}
+}
+
+func (v validator) check(err error, at render.Path) { v.require(err == nil, at, "%v", err) }
+
+func (c *Config) validate(d *decoder) {
+	v := validator{d}
+	v.environment(c.Defaults, render.Path{"defaults"})
+	v.environments(c.Environments, render.Path{"environments"})
+	v.charts(c.Charts)
+	for _, id := range slices.Sorted(maps.Keys(c.Rules)) {
+		at, level := render.Path{"rules", id}, string(c.Rules[id])
+		v.check(suppress.CheckRule(id), at)
+		v.require(slices.Contains(Levels(), level), at, "unknown severity %q%s", level, suggest.Among(level, Levels()))
+	}
+	v.quantity(c.Settings.CPUFloor, render.Path{"settings", "cpuFloor"})
+	v.quantity(c.Settings.MemoryFloor, render.Path{"settings", "memoryFloor"})
+	v.ratio(c.Settings.MaxCPURatio, render.Path{"settings", "maxCPURatio"})
+	v.ratio(c.Settings.MaxMemoryRatio, render.Path{"settings", "maxMemoryRatio"})
+	for i := range c.Suppress {
+		entry, at := &c.Suppress[i], render.Path{"suppress"}.Index(i)
+		entry.Location = v.places.of(at.Child("rule"))
+		key, err := entry.Validate()
+		v.check(err, at.Child(key))
+		v.require(entry.Environment == "" || slices.Contains(c.AllEnvironments(), entry.Environment), at.Child("environment"),
+			"unknown environment %q%s", entry.Environment, suggest.Among(entry.Environment, c.AllEnvironments()))
+	}
+	v.check(recommend.Policy{Profile: c.Sizing.Profile}.Validate(), render.Path{"sizing", "profile"})
+	if len(v.problems) == 0 {
+		v.check(c.Sizing.Validate(), render.Path{"sizing", "overrides"})
+	}
+	for i, kind := range c.Kinds {
+		at := render.Path{"kinds"}.Index(i)
+		v.require(kind.Group != "" && kind.Kind != "", at, "a kind needs both group and kind")
+		v.require(kind.PodTemplate != "" || len(kind.Resources) > 0, at, "a kind needs podTemplate or resources")
+	}
+}
+
+func (v validator) charts(charts []Chart) {
+	lines := map[string]int{}
+	for i, chart := range charts {
+		at := render.Path{"charts"}.Index(i)
+		line, seen := lines[path.Clean(chart.Path)]
+		v.require(chart.Path != "", at, "a chart needs a path")
+		v.require(!seen, at.Child("path"), "%s is listed on line %d already; give that entry several environments", chart.Path, line)
+		lines[path.Clean(chart.Path)] = v.places.of(at).Line
+		v.environment(chart.Environment, at)
+		v.environments(chart.Environments, at.Child("environments"))
+	}
+}
+
+func (v validator) environments(environments map[string]Environment, at render.Path) {
+	for _, name := range slices.Sorted(maps.Keys(environments)) {
+		v.require(name != "", at, "an environment needs a name")
+		v.environment(environments[name], at.Child(name))
+	}
+}
+
+func (v validator) environment(e Environment, at render.Path) {
+	if e.KubeVersion != "" {
+		_, err := version.ParseGeneric(e.KubeVersion)
+		v.require(err == nil, at.Child("kubeVersion"), "%q is not a Kubernetes version such as 1.33", e.KubeVersion)
+	}
+	if e.History.Window != "" {
+		window, err := model.ParseDuration(e.History.Window)
+		v.require(err == nil && window > 0, at.Child("history", "window"), "%q is not a duration such as 14d", e.History.Window)
+	}
+	if e.History.Prometheus != "" {
+		at := at.Child("history", "prometheus")
+		address, err := url.Parse(e.History.Prometheus)
+		v.require(err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https"), at,
+			"prometheus must be a URL that starts with http:// or https://")
+		v.require(err != nil || address.User == nil, at, "a password does not belong in the configuration; give this URL with --prometheus")
+	}
+}
+
+func (v validator) quantity(text string, at render.Path) {
+	quantity, err := resource.ParseQuantity(text)
+	v.require(text == "" || err == nil && quantity.Sign() >= 0, at, "%q is not a quantity such as 500m or 256Mi", text)
+}
+
+func (v validator) ratio(ratio float64, at render.Path) {
+	v.require(ratio == 0 || ratio >= 1, at, "%s must be at least 1, since a limit is never below its request", at)
+}

@@ -16,6 +16,7 @@ type pass struct {
 
 	objects   map[render.ObjectID]*render.Object
 	workloads map[*render.Object]*render.Workload
+	pasted    []pastedFile // see pastedFiles
 }
 
 func newPass(release *render.Release, facts Facts) *pass {

@@ -1,0 +1,4 @@
+# want+3 "not valid TOML"
+toml: |
+  [mail]
+  host = relay

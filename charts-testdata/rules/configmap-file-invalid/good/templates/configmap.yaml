@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: settings
+data:
+  app.json: |
+    {"name": {{ .Values.name | toJson }}}

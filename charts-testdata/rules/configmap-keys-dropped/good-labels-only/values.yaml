@@ -1,0 +1,6 @@
+zones: [a, b]
+upstreams:
+  first: {host: a}
+snippets:
+  gzip: |
+    gzip on;

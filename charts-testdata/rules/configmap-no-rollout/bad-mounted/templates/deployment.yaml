@@ -1,0 +1,20 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: shop
+spec:
+  selector:
+    matchLabels: {app: shop}
+  template:
+    metadata:
+      labels: {app: shop}
+    spec:
+      containers:
+        - name: app
+          image: example.com/shop:1.0
+          volumeMounts:
+            - {name: settings, mountPath: /etc/shop}
+      volumes:
+        - name: settings
+          configMap: # want note
+            name: settings

@@ -1,0 +1,4 @@
+env:
+  - name: DEBUG
+    value: true # want "value: \"true\""
+port: 80

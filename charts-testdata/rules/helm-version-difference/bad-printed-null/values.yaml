@@ -1,0 +1,3 @@
+mail:
+  host: relay
+  proxy: null # want "Helm 4 leaves the key out"

@@ -1,0 +1,2 @@
+cache:
+  size: null # want "Helm 4 keeps it"

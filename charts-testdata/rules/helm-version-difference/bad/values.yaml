@@ -1,0 +1,3 @@
+logLevel: info
+---
+logLevel: debug # want "only the first YAML document"

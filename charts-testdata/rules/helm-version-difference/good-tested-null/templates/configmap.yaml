@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: settings
+data:
+  level: {{ .Values.logLevel }}
+  {{- with .Values.proxy }}
+  proxy: {{ . }}
+  {{- end }}

@@ -1,0 +1,2 @@
+server:
+  port: 8080 # want "after a key"

@@ -1,0 +1,1 @@
+mail-relay: {host: relay}

@@ -1,0 +1,1 @@
+settings: {currency: EUR, region: west}

@@ -1,0 +1,1 @@
+{{- define "shop.fullname" }}shop{{ end }}

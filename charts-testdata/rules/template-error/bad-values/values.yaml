@@ -1,0 +1,3 @@
+mail:
+  host: relay
+ port: 25 # want

@@ -1,0 +1,4 @@
+base: &base {port: 80}
+server:
+  <<: *base
+  port: 8080

@@ -1,0 +1,2 @@
+{{/* want+1 */}}
+{{- define "shop.db" }}db={{ .Values.db }}{{ end }}

@@ -1,0 +1,3 @@
+env:
+  MODE: fast
+  MAX_BYTES: 5000000

@@ -1,0 +1,3 @@
+query: rate > 1e+06
+sample: "map[a:b] <nil>"
+user: 1000650000

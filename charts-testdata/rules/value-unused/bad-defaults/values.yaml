@@ -1,0 +1,6 @@
+logLevel: info
+logLevle: debug # want "did you mean logLevel?"
+leftover: 1 # want note
+hosts:
+  - name: a
+    prot: 80 # want "did you mean hosts[0].port?"

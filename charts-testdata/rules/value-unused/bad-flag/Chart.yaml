@@ -1,0 +1,3 @@
+apiVersion: v2 # want "which --set sets"
+name: shop
+version: 1.0.0

@@ -1,0 +1,2 @@
+options:
+  set: [logLvl=debug]

@@ -1,0 +1,1 @@
+logLevel: debug # want "did you mean server.logLevel?"

@@ -1,0 +1,1 @@
+server: {logLevel: info}

@@ -1,0 +1,1 @@
+loglevel: debug # want "did you mean logLevel?"

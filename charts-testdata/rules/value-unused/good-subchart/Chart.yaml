@@ -1,0 +1,9 @@
+apiVersion: v2
+name: shop
+version: 1.0.0
+dependencies:
+  - name: cache
+    version: 1.0.0
+    alias: sessions
+    condition: sessions.enabled
+    tags: [storage]

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: settings
+data:
+  size: {{ .Values.size | quote }}
+  region: {{ .Values.global.region }}

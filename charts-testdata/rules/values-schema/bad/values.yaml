@@ -1,0 +1,1 @@
+workers: many # want "integer"

@@ -1,0 +1,148 @@
+package rules
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"go.yaml.in/yaml/v3"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+func init() {
+	register(Rule{
+		ID:       "configmap-file-invalid",
+		Severity: Warning,
+		Summary:  "a .json, .yaml or .toml file in a ConfigMap does not parse",
+		Explanation: "To Kubernetes the file is only a string, so the chart installs and the application fails when it reads it. " +
+			"The usual causes are a value printed without quotes, a comma after the last item of a loop, and a wrong " +
+			"`nindent`. Building the file with `toJson`, `toYaml` or `toToml` avoids all three.\n\n" +
+			"Placeholders that another program fills in first, such as `${PORT}`, `{{ port }}` or `<%= port %>`, are allowed for.",
+		Bad:   "app.json: |\n  {\"name\": {{ .Values.name }}}",
+		Good:  "app.json: |\n  {\"name\": {{ .Values.name | toJson }}}",
+		check: checkEmbeddedFiles,
+	})
+}
+
+// syntaxError is why a file does not parse, at a line counted from 0.
+type syntaxError struct {
+	line   int
+	reason string
+}
+
+var fileFormats = map[string]struct {
+	name  string
+	parse func(string) *syntaxError
+}{
+	".json": {"JSON", parseJSONFile},
+	".yaml": {"YAML", parseYAMLFile},
+	".yml":  {"YAML", parseYAMLFile},
+	".toml": {"TOML", parseTOMLFile},
+}
+
+func checkEmbeddedFiles(p *pass) {
+	for _, object := range p.Objects {
+		configMap, ok := object.Typed.(*corev1.ConfigMap)
+		if !ok {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(configMap.Data)) {
+			format, known := fileFormats[strings.ToLower(path.Ext(name))]
+			if !known || format.parse(configMap.Data[name]) == nil || foreignLogic.MatchString(configMap.Data[name]) {
+				continue
+			}
+			field := render.Path{"data", name}
+			fault := format.parse(withoutPlaceholders(configMap.Data[name]))
+			if fault == nil || p.isMisprinted(object, field) {
+				continue
+			}
+			line := min(fault.line, strings.Count(strings.TrimRight(configMap.Data[name], "\n"), "\n"))
+			finding := p.from(object.LineOrigin(field, line), object, field, "%s is not valid %s: %s, on its line %d", name, format.name, fault.reason, line+1)
+			// A value that is only a part of the line is not at fault: the template prints it wrongly.
+			if value, _ := valueBelow(p.Values, finding.Key); !holdsText(value, strings.TrimSpace(strings.Split(configMap.Data[name], "\n")[line])) {
+				finding = finding.movedToTemplate()
+			}
+			p.report(finding.help("Kubernetes accepts it as text, but the application will not be able to read it"))
+		}
+	}
+}
+
+// isMisprinted reports whether another rule names the cause of a broken file.
+func (p *pass) isMisprinted(object *render.Object, field render.Path) bool {
+	causes := slices.Concat(p.rawValuesIn(object), p.undefinedValuesIn(object), p.droppedKeysIn(object))
+	return len(p.pastedFiles()) > 0 || slices.ContainsFunc(causes, func(cause Finding) bool { return slices.Equal(cause.Field, field) })
+}
+
+const placeholder = `\{\{.*?\}\}|\$\{.*?\}|\$\(\w+\)|\$[A-Za-z_]\w*|<%.*?%>|\[\[ .*? \]\]|%\{?[A-Z][A-Z_0-9]+[%}]|@[A-Z][A-Z_0-9]+@|__[A-Z][A-Z_0-9]+__|<[A-Z][A-Z_0-9]+>`
+
+var (
+	// foreignLogic is a branch or a loop of another template language, whose outcome cannot be guessed.
+	foreignLogic     = regexp.MustCompile(`\{%|<%[^=]|(?m:^\s*\{\{-?\s*(?:if|range|with|define|[#^])\W)`)
+	placeholders     = regexp.MustCompile(placeholder)
+	placeholderLines = regexp.MustCompile(`(?m)^[ \t]*(?:` + placeholder + `)[ \t]*$`)
+	jsonComments     = regexp.MustCompile(`(?m)^[ \t]*//.*$`)
+	yamlErrorLine    = regexp.MustCompile(`^(?:line (\d+): )?(.*)`)
+)
+
+// withoutPlaceholders puts a 1, which is valid wherever a value or a part of one is, in their place.
+func withoutPlaceholders(text string) string {
+	return placeholders.ReplaceAllString(placeholderLines.ReplaceAllString(text, ""), "1")
+}
+
+// parseJSONFile allows comment lines and a stream of values, which many programs read.
+func parseJSONFile(text string) *syntaxError {
+	if json.Valid([]byte(text)) {
+		return nil
+	}
+	text = jsonComments.ReplaceAllString(strings.TrimPrefix(text, "\ufeff"), "")
+	for rest := text; ; {
+		decoder := json.NewDecoder(strings.NewReader(rest))
+		err := decoder.Decode(new(json.RawMessage))
+		var syntax *json.SyntaxError
+		switch {
+		case err == nil:
+			rest = rest[decoder.InputOffset():]
+		case errors.Is(err, io.EOF):
+			return nil
+		case errors.As(err, &syntax):
+			at := len(text) - len(rest) + max(int(syntax.Offset)-1, 0)
+			if before := strings.TrimSpace(text[:at]); strings.HasSuffix(before, ",") && strings.ContainsAny(text[at:at+1], "]}") {
+				return &syntaxError{strings.Count(strings.TrimRight(text[:at], " \t\r\n"), "\n"), "a comma follows the last item"}
+			}
+			return &syntaxError{strings.Count(text[:at], "\n"), syntax.Error()}
+		default:
+			return &syntaxError{strings.Count(text, "\n"), "a bracket or a string is never closed"}
+		}
+	}
+}
+
+func parseYAMLFile(text string) *syntaxError {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		err := decoder.Decode(new(yaml.Node))
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			parts := yamlErrorLine.FindStringSubmatch(strings.TrimPrefix(err.Error(), "yaml: "))
+			line, _ := strconv.Atoi(parts[1])
+			return &syntaxError{max(line-1, 0), parts[2]}
+		}
+	}
+}
+
+func parseTOMLFile(text string) *syntaxError {
+	var syntax toml.ParseError
+	if _, err := toml.Decode(text, new(any)); errors.As(err, &syntax) {
+		return &syntaxError{max(syntax.Position.Line-1, 0), syntax.Message}
+	}
+	return nil
+}

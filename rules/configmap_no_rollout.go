@@ -1,0 +1,119 @@
+package rules
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+func init() {
+	register(Rule{
+		ID:       "configmap-no-rollout",
+		Severity: Warning,
+		Summary:  "env comes from the release's ConfigMap, and changing it would not restart the pods",
+		Explanation: "A container reads its environment once, when it starts. An upgrade that changes only the ConfigMap " +
+			"succeeds, yet the pods keep the old settings until something else restarts them. Put a checksum of the " +
+			"ConfigMap in the pod template's annotations, so that each change rolls the pods.\n\n" +
+			"A Reloader or Wave annotation, a hash in the ConfigMap's name, or an annotation that changes with each upgrade " +
+			"does as well. For a mounted ConfigMap it is a note, since the files are updated in place and the program may watch them.",
+		Bad: "envFrom:\n  - configMapRef:\n      name: settings",
+		Good: "annotations:\n  checksum/settings: {{ include (print $.Template.BasePath \"/configmap.yaml\") . | sha256sum }}\n...\n" +
+			"envFrom:\n  - configMapRef:\n      name: settings",
+		check: checkConfigMapRollouts,
+	})
+}
+
+var (
+	digest         = regexp.MustCompile(`[0-9a-f]{32}`)
+	digestName     = regexp.MustCompile(`(?i)checksum|hash|sha\d|digest|rollme|restarted-?at`)
+	hashedName     = regexp.MustCompile(`[-.][0-9a-f]*\d[0-9a-f]*$`)
+	changingAction = regexp.MustCompile(`\{\{.*(?:sha\d+sum|adler32sum|\brand[A-Z]|\buuidv4|\bnow\b|\.Release\.Revision)`)
+	hashedTemplate = regexp.MustCompile(`BasePath\s+"(/[^"]+)"|"%s(/[^"]+)"\s+\$?\.Template\.BasePath`)
+	reloaders      = regexp.MustCompile(`reloader\.stakater\.com/|wave\.pusher\.com/`)
+)
+
+func checkConfigMapRollouts(p *pass) {
+	for _, workload := range p.Workloads {
+		// Jobs and hooks get new pods each time, and a lone Pod or a ReplicaSet cannot roll.
+		if workload.Job != nil || len(workload.Hooks) > 0 || workload.Kind == "Pod" || workload.Kind == "ReplicaSet" || reloaders.MatchString(workload.Text) {
+			continue
+		}
+		seen := map[*render.Object]bool{}
+		for _, use := range p.configMapUses(workload) {
+			if !seen[use.object] && len(use.allKeys()) > 0 && !rollsWith(workload, use) {
+				p.reportNoRollout(workload, use)
+			}
+			seen[use.object] = true
+		}
+	}
+}
+
+func (p *pass) reportNoRollout(workload *render.Workload, use configMapUse) {
+	finding := p.atName(workload.Object, use.field, "env comes from %s, but a change to it does not restart the pods", use.object.ObjectID)
+	finding.Help = "they keep the old values until something else restarts them"
+	if use.volume != "" {
+		isMounted, bySubPath := false, false
+		for _, mount := range mountsOf(workload, use.volume) {
+			isMounted, bySubPath = true, bySubPath || mount.SubPath != ""
+		}
+		isReloader := func(container *render.Container) bool {
+			return strings.Contains(container.Name+container.Image, "reload")
+		}
+		if !isMounted || !bySubPath && slices.ContainsFunc(workload.Containers, isReloader) {
+			return
+		}
+		finding.Message = fmt.Sprintf("%s is mounted, but a change to it does not restart the pods", use.object.ObjectID)
+		finding = finding.as(Note).help("the files are updated in place, which is enough only if the program watches them")
+		if bySubPath {
+			finding.Help = "a file mounted with subPath is never updated in a running pod"
+		}
+	}
+	finding.Fixes = []Fix{{Description: "add a checksum of the ConfigMap to the pod template's annotations"}}
+	chart, file, found := strings.Cut(use.object.Template, "/templates/")
+	// A template that hashed its own output would include itself without end.
+	if found && use.object.Template != workload.Template && strings.HasPrefix(workload.Template, chart+"/templates/") {
+		finding.Fixes[0].Snippet = fmt.Sprintf("annotations:\n  checksum/%s: {{ include (print $.Template.BasePath %q) . | sha256sum }}",
+			strings.TrimSuffix(file[strings.LastIndexByte(file, '/')+1:], ".yaml"), "/"+file)
+	}
+	p.report(finding)
+}
+
+// rollsWith reports whether a change to the ConfigMap also changes the pod template.
+func rollsWith(workload *render.Workload, use configMapUse) bool {
+	if len(hashedName.FindString(use.object.Name)) > 5 {
+		return true
+	}
+	parent, _ := splitKey(workload.PodPath)
+	for _, section := range []string{"annotations", "labels"} {
+		field := parent.Child("metadata", section)
+		for key, value := range entries(workload.Node(field)) {
+			isDigest := digest.MatchString(value.Value) || digestName.MatchString(key.Value)
+			if !isDigest && strings.HasPrefix(key.Value, "app.kubernetes.io/") {
+				continue
+			}
+			line := workload.Origin(field.Child(key.Value)).Template.Text
+			if (isDigest || changingAction.MatchString(line)) && !hashesOnlyOthers(line, use.object) {
+				return true
+			}
+		}
+	}
+	for _, container := range workload.Containers {
+		for _, env := range container.Env {
+			if digest.MatchString(env.Value) && digestName.MatchString(env.Name) {
+				return true
+			}
+		}
+	}
+	return changingAction.MatchString(use.object.Origin(render.Path{"metadata", "name"}).Template.Text)
+}
+
+// hashesOnlyOthers reports whether a template line is plainly the checksum of other files than the ConfigMap's.
+func hashesOnlyOthers(line string, configMap *render.Object) bool {
+	files := hashedTemplate.FindAllStringSubmatch(line, -1)
+	return len(files) > 0 && !slices.ContainsFunc(files, func(file []string) bool {
+		return strings.HasSuffix(configMap.Template, "/templates"+file[1]+file[2])
+	})
+}

@@ -1,0 +1,57 @@
+package rules
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+func init() {
+	register(Rule{
+		ID:       "field-duplicate",
+		Severity: Warning,
+		Summary:  "a rendered key stands twice, so the first is lost",
+		Explanation: "Of two equal keys in one map only the last counts, and two maps are not merged. A second `resources:` " +
+			"in a container silently overrides the one that prints the values.\n\n" +
+			"It is a note where both hold the same, as nothing is lost. Stricter tools, such as kustomize as a " +
+			"post-renderer, still refuse the object.",
+		Bad:   "data:\n  LOG_LEVEL: {{ .Values.logLevel | quote }}\n  LOG_LEVEL: info",
+		Good:  "data:\n  LOG_LEVEL: {{ .Values.logLevel | quote }}",
+		check: checkDuplicateFields,
+	})
+}
+
+func checkDuplicateFields(p *pass) {
+	for _, object := range p.Objects {
+		for _, fault := range p.faults(object, render.DuplicateField) {
+			origins := object.DuplicateOrigins(fault.Path)
+			if len(origins) < 2 {
+				continue
+			}
+			finding := p.from(origins[len(origins)-1], object, fault.Path, "%s stands twice, so the first one is lost", fault.Path)
+			finding = finding.related(origins...).help("only the last of two equal keys counts; remove one, or merge the two")
+			if repeatsItself(object, fault.Path) {
+				finding.Message = fault.Path.String() + " stands twice, with the same value"
+				finding = finding.as(Note).help("nothing is lost, but stricter YAML parsers refuse the object; remove one")
+			}
+			p.report(finding)
+		}
+	}
+}
+
+func repeatsItself(object *render.Object, field render.Path) bool {
+	parent, name := splitKey(field)
+	var values []*yaml.Node
+	for key, value := range entries(object.Node(parent)) {
+		if key.Value == name {
+			values = append(values, value)
+		}
+	}
+	return len(values) > 1 && !slices.ContainsFunc(values, func(value *yaml.Node) bool { return !sameYAML(value, values[0]) })
+}
+
+func sameYAML(a, b *yaml.Node) bool {
+	return a.Kind == b.Kind && a.Value == b.Value && a.ShortTag() == b.ShortTag() && slices.EqualFunc(a.Content, b.Content, sameYAML)
+}

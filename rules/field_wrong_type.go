@@ -1,0 +1,113 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/actions"
+)
+
+func init() {
+	register(Rule{
+		ID:       "field-wrong-type",
+		Severity: Error,
+		Summary:  "a field has another type than Kubernetes expects",
+		Explanation: "The API server rejects the object. Most often a number or a boolean stands where only a string may: in a " +
+			"ConfigMap's `data`, an env `value`, a label or an annotation. Quotes in a values file do not help, since an " +
+			"action prints the text without them. Pipe the value through `quote`, which `chartfit lint --fix` adds.",
+		Bad:   "data:\n  PORT: {{ .Values.port }}",
+		Good:  "data:\n  PORT: {{ .Values.port | quote }}",
+		check: checkFieldTypes,
+	})
+}
+
+var typeNames = map[string]string{"integer": "an integer", "base64": "base64 text"}
+
+func typeName(name string) string { return cmp.Or(typeNames[name], "a "+name) }
+
+func checkFieldTypes(p *pass) {
+	for _, object := range p.Objects {
+		var findings []Finding
+		for _, fault := range p.faults(object, render.WrongType) {
+			findings = append(findings, p.wrongType(object, fault))
+		}
+		p.reportOnce(findings)
+	}
+}
+
+func (p *pass) wrongType(object *render.Object, fault render.FieldFault) Finding {
+	finding := p.at(object, fault.Path, "%s must be %s, but is %s", fault.Path, typeName(fault.Want), typeName(fault.Got))
+	finding.Help = "the API server rejects this object"
+	run, isPrinted := actionThatPrinted(object, fault)
+	isScalar := fault.Got != "map" && fault.Got != "list"
+	switch {
+	case fault.Want == "base64":
+		finding.Message = fault.Path.String() + " is not valid base64"
+		finding = finding.help("the API server rejects this object; pipe the value through b64enc, or put plain text in stringData or data")
+		if isPrinted {
+			return finding.movedToTemplate()
+		}
+	case fault.Want == "string" && isScalar && isPrinted:
+		finding = finding.movedToTemplate().help("the API server rejects this object; an action prints no quotes unless it is told to")
+		finding.Fixes = quoting(run)
+	case fault.Want == "string" && isScalar:
+		finding.Fixes = p.quotingAt(finding.Location, fault.Value)
+	case fault.Got == "string" && isPrinted && strings.Contains(fault.Value, "map["):
+		return finding.movedToTemplate().help("a map is printed in Go's syntax; print it with toYaml and nindent")
+	case fault.Got == "string" && isPrinted && (calls(run.pipe, "quote", "squote") || isInQuotes(run)):
+		return finding.movedToTemplate().help("the API server rejects this object; print the value without quotes")
+	case fault.Want == "string" && len(fault.Path) == 2 && isConfigMap(object):
+		finding.Origin = object.NameOrigin(fault.Path)
+		return finding.movedToTemplate().help("the API server rejects this object; to keep these lines as one text, write `%s: |` before them", fault.Path[1])
+	}
+	if object.Kind == "Secret" {
+		for i := range finding.Fixes {
+			finding.Fixes[i].Snippet = ""
+		}
+	}
+	return finding
+}
+
+// actionThatPrinted finds the action whose output is the whole of a scalar field. Of a helper and its caller, that is the caller.
+func actionThatPrinted(object *render.Object, fault render.FieldFault) (found printed, ok bool) {
+	for _, run := range printedIn(object) {
+		isWhole := fault.Value != "" && strings.Trim(run.Output, "\"' \n") == fault.Value && slices.Equal(run.Field(), fault.Path)
+		if isWhole && (!ok || calls(run.pipe, "include", "tpl") && followsKey(run)) {
+			found, ok = run, true
+		}
+	}
+	return found, ok
+}
+
+func textBeforeAction(run printed) string {
+	start, _ := run.Span()
+	lineStart, _ := lineAround(run.Source.Text, start)
+	return strings.TrimSpace(run.Source.Text[lineStart:start])
+}
+
+func followsKey(run printed) bool {
+	before := textBeforeAction(run)
+	return strings.HasSuffix(before, ":") || strings.HasSuffix(before, "-") || strings.HasSuffix(before, "[") || strings.HasSuffix(before, ",")
+}
+
+func isInQuotes(run printed) bool {
+	before := textBeforeAction(run)
+	return strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "'")
+}
+
+func quoting(run printed) []Fix {
+	start, end := run.Span()
+	scanned := actions.Scan(run.Source.Text[start:end])
+	if len(scanned) != 1 || calls(run.pipe, "indent", "nindent") {
+		return nil
+	}
+	at := start + scanned[0].BodyEnd()
+	fix := replacing(run.Source, at, at, " | quote", "quote the value")
+	// In a helper that prints only the value, other callers may need it bare.
+	if !followsKey(run) {
+		return []Fix{fix}
+	}
+	return []Fix{certain(fix)}
+}

@@ -1,0 +1,260 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template/parse"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+func init() {
+	register(Rule{
+		ID:       "value-printed-raw",
+		Severity: Warning,
+		Summary:  "an action prints Go syntax, such as map[a:b] or 1e+06",
+		Explanation: "An action prints a value as Go would. A map comes out as `map[a:b]` and a list as `[a b]`: use `toYaml`, " +
+			"`toJson` or `join`. Helm reads every number in a values file as a float, so a million and more comes out as " +
+			"`1e+06`: pass it through `int64`, which `chartfit lint --fix` adds. `<nil>` and `%!s(…)` come from a `printf` " +
+			"whose argument is unset or of another type.\n\n" +
+			"The same text is left alone where a template or a value holds it on purpose, and so is a number in a field " +
+			"that Kubernetes reads as a number.",
+		Bad:   "data:\n  MAX_BYTES: {{ .Values.maxBytes | quote }}",
+		Good:  "data:\n  MAX_BYTES: {{ .Values.maxBytes | int64 | quote }}",
+		check: checkRawValues,
+	})
+}
+
+var (
+	goExponent = regexp.MustCompile(`-?\d(?:\.\d+)?e\+\d\d`)
+	goBadVerb  = regexp.MustCompile(`%![a-zA-Z]?\([\w<\[]`)
+	goList     = regexp.MustCompile(`\[[^\s\[\],"']+(?: [^\s\[\],]+)+\]`)
+)
+
+func checkRawValues(p *pass) {
+	for _, object := range p.Objects {
+		p.reportOnce(p.rawValuesIn(object))
+	}
+}
+
+func hasGoSyntax(text string) bool {
+	return slices.ContainsFunc([]string{"map[", "e+0", "e+1", "<nil>", "%!"}, func(mark string) bool { return strings.Contains(text, mark) }) ||
+		goList.MatchString(text)
+}
+
+func (p *pass) rawValuesIn(object *render.Object) []Finding {
+	// The search spares most charts the traced render that Actions needs.
+	if object.Kind == "CustomResourceDefinition" || !hasGoSyntax(object.Text) {
+		return nil
+	}
+	var findings []Finding
+	runs := printedIn(object)
+	for _, run := range runs {
+		// What a helper prints is judged at the helper's own actions.
+		if !hasGoSyntax(run.Output) || calls(run.pipe, "include", "tpl") || hasWrongType(object, run.Field()) {
+			continue
+		}
+		if finding, ok := p.rawValue(object, run, runs); ok {
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+func hasWrongType(object *render.Object, field render.Path) bool {
+	return slices.ContainsFunc(object.Faults, func(fault render.FieldFault) bool {
+		return fault.Kind == render.WrongType && slices.Equal(fault.Path, field)
+	})
+}
+
+func (p *pass) rawValue(object *render.Object, run printed, runs []printed) (Finding, bool) {
+	value, key := p.rawSource(run)
+	name := "the value"
+	if key != nil {
+		name = key.String()
+	}
+	var finding Finding
+	switch value := value.(type) {
+	case map[string]any:
+		finding = p.atAction(object, run.Action, "%s is a map, and is printed in Go's syntax, as map[…]", name)
+		finding.Fixes = serializing(run)
+	case []any:
+		finding = p.atAction(object, run.Action, "%s is a list, and is printed in Go's syntax, with no commas between its items", name)
+		finding.Fixes = serializing(run)
+	case float64:
+		if node := object.Node(run.Field()); node != nil && node.Kind == yaml.ScalarNode && node.ShortTag() == "!!float" {
+			return Finding{}, false // YAML reads it back as the same number
+		}
+		finding = p.atAction(object, run.Action, "%s is printed as %v, not as %s", name, value, plainNumber(value))
+		if object.Kind == "Secret" {
+			finding.Message = name + " is printed with an exponent, as in 1e+06"
+		}
+		finding = finding.help("Helm reads numbers in values files as floats; convert it with int64, or quote it in the values")
+		finding.Fixes = p.wholeNumberFixes(object, run, runs, value, key)
+	default:
+		return p.badFormat(object, run)
+	}
+	return p.withKey(finding, key), true
+}
+
+func plainNumber(number float64) string { return strconv.FormatFloat(number, 'f', -1, 64) }
+
+// rawSource finds the map, list or number whose Go syntax an action printed, and its key if that is known.
+func (p *pass) rawSource(run printed) (any, render.Path) {
+	for _, input := range run.Inputs() {
+		if value, key := rawIn(input.Value, input.Key, run.Output); value != nil && !calls(run.pipe, serializers...) {
+			return value, key
+		}
+	}
+	if _, isText := run.Value.(string); !isText {
+		value, _ := rawIn(run.Value, nil, run.Output)
+		return value, nil
+	}
+	// A variable that went through quote or the like: look for the value that reads so.
+	if len(run.Inputs()) == 0 && subjectOf(run.pipe, formatters) != nil && !p.isWritten(strings.Trim(run.Output, "\"' \n"), run) {
+		return rawIn(p.Values, render.Path{}, run.Output)
+	}
+	return nil, nil
+}
+
+// rawIn searches a value, outermost first, for a part whose Go syntax stands in output.
+func rawIn(value any, key render.Path, output string) (any, render.Path) {
+	switch value := value.(type) {
+	case float64:
+		if text := fmt.Sprint(value); slices.Contains(goExponent.FindAllString(output, -1), text) {
+			return value, key
+		}
+	case map[string]any:
+		if strings.Contains(output, "map[") && strings.Contains(output, fmt.Sprint(value)) {
+			return value, key
+		}
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			if found, at := rawIn(value[name], key.Child(name), output); found != nil {
+				return found, at
+			}
+		}
+	case []any:
+		// [] and [a] mean the same in YAML.
+		if text := fmt.Sprint(value); (len(value) > 1 || strings.Contains(text, "map[")) && strings.Contains(output, text) {
+			return value, key
+		}
+		for i, item := range value {
+			if found, at := rawIn(item, key.Index(i), output); found != nil {
+				return found, at
+			}
+		}
+	case []string:
+		if len(value) > 1 && strings.Contains(output, fmt.Sprint(value)) {
+			return []any{}, key
+		}
+	}
+	return nil, nil
+}
+
+// isWritten reports whether someone typed a text, in the action's template, a value or a file.
+func (p *pass) isWritten(text string, run printed) bool {
+	if strings.Contains(run.Source.Text, text) || holdsText(p.Values, text) {
+		return true
+	}
+	for _, member := range p.Charts {
+		for _, data := range member.Files {
+			if strings.Contains(string(data), text) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func holdsText(value any, text string) bool {
+	holds := func(item any) bool { return holdsText(item, text) }
+	switch value := value.(type) {
+	case string:
+		return strings.Contains(value, text)
+	case []any:
+		return slices.ContainsFunc(value, holds)
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(value)), holds)
+	}
+	return false
+}
+
+func (p *pass) badFormat(object *render.Object, run printed) (Finding, bool) {
+	if verb := goBadVerb.FindString(run.Output); verb != "" && !p.isWritten(verb, run) {
+		finding := p.atAction(object, run.Action, "printf prints %s…), because an argument does not fit its verb", verb[:len(verb)-1])
+		if strings.HasSuffix(verb, "<") {
+			return finding.help("an argument is not set; give it a `default`, or make it `required`"), true
+		}
+		return finding.help("use %%v, or convert the argument: numbers from values files are floats, so %%d needs int64 and %%s needs toString"), true
+	}
+	if strings.Contains(run.Output, "<nil>") && !p.isWritten("<nil>", run) {
+		finding := p.atAction(object, run.Action, "an unset value is printed as <nil>")
+		return finding.help("give it a `default`, or make it `required`"), true
+	}
+	return Finding{}, false
+}
+
+// serializing shows both ways to print a map or a list.
+func serializing(run printed) []Fix {
+	subject := subjectOf(run.pipe, formatters)
+	if subject == nil {
+		return []Fix{{Description: "print it with toYaml or toJson"}}
+	}
+	start, end := run.Span()
+	lineStart, _ := lineAround(run.Source.Text, start)
+	before := run.Source.Text[lineStart:start]
+	depth := len(before) - len(strings.TrimLeft(before, " -"))
+	asJSON := replacing(run.Source, start, end, fmt.Sprintf("{{ toJson %s }}", subject), "print it as JSON")
+	if strings.TrimSpace(before) == "" {
+		return []Fix{replacing(run.Source, start, end, fmt.Sprintf("{{- toYaml %s | nindent %d }}", subject, depth), "print it as YAML"), asJSON}
+	}
+	if calls(run.pipe, "quote", "squote") {
+		return []Fix{replacing(run.Source, start, end, fmt.Sprintf("{{ toJson %s | quote }}", subject), "print it as a JSON string")}
+	}
+	return []Fix{asJSON}
+}
+
+// wholeNumberFixes converts the number in the template if that action prints nothing but whole numbers, and quotes it in the values otherwise.
+func (p *pass) wholeNumberFixes(object *render.Object, run printed, runs []printed, number float64, key render.Path) []Fix {
+	subject := subjectOf(run.pipe, formatters)
+	isOnlyValue := subject != nil && strings.Contains(subject.String(), ".Values.") && strings.Trim(run.Output, "\"' \n") == fmt.Sprint(number) &&
+		!slices.ContainsFunc(runs, func(other printed) bool { return other.Node == run.Node && other.Output != run.Output })
+	if isOnlyValue && number == math.Trunc(number) && math.Abs(number) < 1<<53 && !run.Source.Packaged {
+		return []Fix{certain(converting(run, subject))}
+	}
+	if key == nil {
+		key = p.onlyKeyOf(number)
+	}
+	origin, found := p.KeyOrigin(key)
+	if key == nil || !found || origin.Flag != "" {
+		return nil
+	}
+	fixes := p.quotingAt(origin.Location, plainNumber(number))
+	if object.Kind == "Secret" && len(fixes) > 0 {
+		fixes[0].Snippet = ""
+	}
+	return fixes
+}
+
+func converting(run printed, subject parse.Node) Fix {
+	start, end := run.Span()
+	start += strings.Index(run.Source.Text[start:end], subject.String())
+	converted := fmt.Sprintf("(int64 %s)", subject)
+	if run.pipe.Cmds[0].Args[0] == subject {
+		converted = subject.String() + " | int64"
+	}
+	return replacing(run.Source, start, start+len(subject.String()), converted, "print it as a whole number")
+}
+
+// onlyKeyOf finds the key that holds a number, for an action that got it from a loop.
+func (p *pass) onlyKeyOf(number float64) render.Path {
+	_, key := rawIn(p.Values, render.Path{}, fmt.Sprint(number))
+	return key
+}

@@ -1,0 +1,140 @@
+package capacity
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/klog/v2"
+)
+
+// host is a node with the pods on it that have not finished.
+type host struct {
+	*corev1.Node
+	allocatable vector
+	pods        []*corev1.Pod
+	usage       *Usage // nil without NodeMetrics
+}
+
+func (p *Plan) findHosts() {
+	const usualPodsPerNode = 110
+	byName := map[string]*host{}
+	for i := range p.cluster.Nodes {
+		h := &host{Node: &p.cluster.Nodes[i], allocatable: vectorOf(p.cluster.Nodes[i].Status.Allocatable)}
+		if !has(h.Status.Allocatable, corev1.ResourcePods) {
+			h.allocatable[corev1.ResourcePods] = usualPodsPerNode * one
+		}
+		p.hosts, byName[h.Name] = append(p.hosts, h), h
+	}
+	for i := range p.cluster.Pods {
+		if pod := &p.cluster.Pods[i]; byName[pod.Spec.NodeName] != nil && !isFinished(pod) {
+			byName[pod.Spec.NodeName].pods = append(byName[pod.Spec.NodeName].pods, pod)
+		}
+	}
+	for i, usage := range p.cluster.NodeUsage {
+		if h := byName[usage.Name]; h != nil {
+			h.usage = &p.cluster.NodeUsage[i]
+		}
+	}
+}
+
+// refusal is why a node does not take a pod. The reason is what the scheduler counts nodes by.
+type refusal struct{ reason, detail string }
+
+// refusals says of each node why the pod may not use it whatever its size.
+func (p *Plan) refusals(u *unit) []*refusal {
+	if len(p.hosts) == 0 {
+		return nil
+	}
+	spec := &u.pod.Spec
+	affinity := nodeaffinity.GetRequiredNodeAffinity(u.pod)
+	tolerations := slices.Concat(spec.Tolerations, impliedTolerations(u))
+	untolerated := func(taints ...corev1.Taint) (corev1.Taint, bool) {
+		return schedulinghelper.FindMatchingUntoleratedTaint(klog.Logger{}, taints, tolerations, func(taint *corev1.Taint) bool {
+			// A pod that names its node skips the scheduler, and only the kubelet's check remains.
+			return taint.Effect == corev1.TaintEffectNoExecute || taint.Effect == corev1.TaintEffectNoSchedule && spec.NodeName == ""
+		}, true)
+	}
+	_, mindsCordon := untolerated(corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
+	barred := make([]*refusal, len(p.hosts))
+	for i, h := range p.hosts {
+		taint, tainted := untolerated(h.Spec.Taints...)
+		matches, _ := affinity.Match(h.Node) // a term that does not parse matches no node, as in the scheduler
+		switch {
+		case spec.NodeName != "" && spec.NodeName != h.Name:
+			barred[i] = &refusal{"not the pod's nodeName", "not the pod's nodeName"}
+		case h.Spec.Unschedulable && mindsCordon:
+			barred[i] = &refusal{"cordoned", "cordoned"}
+		case tainted:
+			barred[i] = &refusal{"had taints", "taint " + taint.ToString()}
+		case !matches:
+			barred[i] = &refusal{"did not match the node selector or affinity", "node selector or affinity"}
+		}
+	}
+	return barred
+}
+
+// impliedTolerations are those that the DaemonSet controller adds.
+func impliedTolerations(u *unit) []corev1.Toleration {
+	if !u.isDaemonSet() {
+		return nil
+	}
+	tolerate := func(key string, effect corev1.TaintEffect) corev1.Toleration {
+		return corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect}
+	}
+	implied := []corev1.Toleration{
+		tolerate(corev1.TaintNodeNotReady, corev1.TaintEffectNoExecute),
+		tolerate(corev1.TaintNodeUnreachable, corev1.TaintEffectNoExecute),
+		tolerate(corev1.TaintNodeDiskPressure, corev1.TaintEffectNoSchedule),
+		tolerate(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule),
+		tolerate(corev1.TaintNodePIDPressure, corev1.TaintEffectNoSchedule),
+		tolerate(corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule),
+	}
+	if u.pod.Spec.HostNetwork {
+		implied = append(implied, tolerate(corev1.TaintNodeNetworkUnavailable, corev1.TaintEffectNoSchedule))
+	}
+	return implied
+}
+
+// eligible lists the hosts that the pod may use, by index.
+func (u *unit) eligible() []int {
+	var hosts []int
+	for i, refused := range u.barred {
+		if refused == nil {
+			hosts = append(hosts, i)
+		}
+	}
+	return hosts
+}
+
+// footprint is what a pod takes of a node: its requests, and a place among the node's pods.
+func footprint(requests vector) vector {
+	needs := maps.Clone(requests)
+	needs[corev1.ResourcePods] = one
+	return needs
+}
+
+// apart lists the node labels of which no two of the unit's pods may share a value.
+func (u *unit) apart() []string {
+	var keys []string
+	for _, container := range u.pod.Spec.Containers {
+		if slices.ContainsFunc(container.Ports, func(port corev1.ContainerPort) bool { return port.HostPort != 0 || u.pod.Spec.HostNetwork }) {
+			keys = append(keys, corev1.LabelHostname)
+		}
+	}
+	if affinity := u.pod.Spec.Affinity; affinity != nil && affinity.PodAntiAffinity != nil {
+		for _, term := range affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
+			selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+			if err == nil && selector.Matches(labels.Set(u.pod.Labels)) && len(term.MatchLabelKeys)+len(term.MismatchLabelKeys) == 0 &&
+				(len(term.Namespaces) == 0 || slices.Contains(term.Namespaces, u.Namespace)) {
+				keys = append(keys, term.TopologyKey)
+			}
+		}
+	}
+	return keys
+}
+

@@ -1,0 +1,293 @@
+package capacity
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// QuotaAnswers say whether the release fits its quotas: at rest, for each Job, at full scale and
+// during a rollout. A quota that is too small at one stage is not reported again for a later one.
+func (p *Plan) QuotaAnswers() []Answer {
+	if len(p.ledgers) == 0 {
+		return nil
+	}
+	var answers []Answer
+	rest, maximum, rollout := p.atRest(), p.atMaximum(), p.inRollout()
+	refused, throttled := map[*ledger]bool{}, map[*ledger]bool{}
+	for _, l := range p.ledgers {
+		found := p.overruns(l, stage{Error, "at rest", nil, []moment{rest}, (*unit).restField})
+		if len(found) == 0 {
+			found = p.starvedJobs(l)
+		}
+		answers, refused[l] = append(answers, found...), len(found) > 0
+	}
+	for _, u := range p.units {
+		if u.parallel < 2 {
+			continue
+		}
+		if rooms := p.rooms(u); len(rooms) > 0 && !refused[rooms[0].ledger] {
+			answers = append(answers, jobAnswer(u, rooms))
+			for _, r := range rooms {
+				throttled[r.ledger] = throttled[r.ledger] || r.pods < u.parallel
+			}
+		}
+	}
+	for _, l := range p.ledgers {
+		if refused[l] {
+			continue
+		}
+		found := p.overruns(l, stage{Warning, "at full scale", rest, []moment{maximum}, (*unit).maximumField})
+		if len(found) == 0 && !throttled[l] {
+			found = p.overruns(l, stage{Warning, "during a rollout", maximum, rollout, (*unit).rolloutField})
+		}
+		if len(found) == 0 && !throttled[l] {
+			found = fitsAnswer(l, rollout)
+		}
+		answers = append(answers, found...)
+	}
+	return answers
+}
+
+// stage is a state of the release to hold against a quota.
+type stage struct {
+	severity Severity
+	when     string
+	// from is the state before it, which fits.
+	from    moment
+	moments []moment
+	count   func(*unit) Field
+}
+
+// overrun is a line that is exceeded, with its largest cause.
+type overrun struct {
+	line  corev1.ResourceName
+	at    moment
+	total float64
+	cause charge
+}
+
+// overruns gives one answer for each object that is the largest cause of some exceeded line.
+func (p *Plan) overruns(l *ledger, s stage) []Answer {
+	var over []overrun
+	for _, line := range l.lines {
+		at := l.worst(line, s.moments)
+		if cause := l.largest(line, s.from, at); l.exceeded(line, at) && (cause.unit == nil || l.applies(cause.unit)) {
+			over = append(over, overrun{line, at, l.total(line, at), cause})
+		}
+	}
+	slices.SortStableFunc(over, func(a, b overrun) int {
+		return cmp.Compare(l.available(a.line)/a.total, l.available(b.line)/b.total)
+	})
+	var answers []Answer
+	for len(over) > 0 {
+		first := over[0]
+		answer := p.overrunAnswer(l, s, first)
+		for _, other := range over[1:] {
+			if other.cause.object == first.cause.object {
+				answer.Details = append(answer.Details, fmt.Sprintf("%s is exceeded too: %s against %s.",
+					other.line, show(other.line, other.total), show(other.line, l.available(other.line))))
+			}
+		}
+		answers = append(answers, answer)
+		over = slices.DeleteFunc(over, func(o overrun) bool { return o.cause.object == first.cause.object })
+	}
+	return answers
+}
+
+func (p *Plan) overrunAnswer(l *ledger, s stage, o overrun) Answer {
+	answer := Answer{
+		Topic: TopicQuota, Severity: s.severity, Object: o.cause.object.ObjectID,
+		Summary: fmt.Sprintf("%s the release needs %s of %s, but %s", s.when, show(o.line, o.total), o.line, l.allows(o.line)),
+		Help:    "ask for less, or raise the quota",
+	}
+	u := o.cause.unit
+	if u == nil || l.perPod[u.index][o.line] == 0 {
+		answer.Causes = []Field{objectField(o.cause.object, o.line)}
+	} else {
+		each, pods := l.perPod[u.index][o.line], o.at[u.index].running
+		fit := howMany(l.available(o.line)-o.total+l.amount(o.cause.account, o.line, o.at), each)
+		answer.Details = []string{fmt.Sprintf("%s has %s%s, and there is room for %s.", u.ObjectID, counted(pods, "pod"), u.takes(o.line, each), number(fit))}
+		answer.Causes = written(s.count(u), u.lineField(l, o.line))
+		if pods < 2 || fit == 0 && isPodLine(o.line) && o.line != corev1.ResourcePods && o.line != countPods {
+			slices.Reverse(answer.Causes)
+		}
+		answer.Help = fmt.Sprintf("the API server refuses the pods that do not fit; %s, or raise the quota", lessOf(o.line))
+		if s.from != nil && !u.finishes && pods > u.maximum {
+			answer.Help = u.surgeHelp(fit) + ", or raise the quota"
+		}
+	}
+	answer.Causes = append(answer.Causes, l.field(o.line)...)
+	answer.Details = append(answer.Details, p.doubts(l, o.line, u)...)
+	return answer
+}
+
+func (u *unit) surgeHelp(fit int64) string {
+	if u.stalls && fit <= u.maximum {
+		return "the rollout stalls, since no new pod fits and no old one may go first; set maxSurge: 0 and maxUnavailable: 1"
+	}
+	return fmt.Sprintf("the rollout slows down while it waits for room; lower maxSurge to %d", max(0, fit-u.maximum))
+}
+
+// starvedJobs finds the Jobs and hooks that can never finish beside the release at rest.
+func (p *Plan) starvedJobs(l *ledger) []Answer {
+	var answers []Answer
+	for _, u := range p.units {
+		if u.parallel == 0 || u.Namespace != l.Namespace || !l.applies(u) {
+			continue
+		}
+		at, without := p.beside(u, u.oneRun(1)), p.beside(u, load{})
+		i := slices.IndexFunc(l.lines, func(line corev1.ResourceName) bool { return l.exceeded(line, at) })
+		if i < 0 {
+			continue
+		}
+		line := l.lines[i]
+		each, beside := l.perPod[u.index][line], l.total(line, without)
+		answer := Answer{
+			Topic: TopicQuota, Severity: Error, Object: u.ObjectID,
+			Summary: fmt.Sprintf("%s cannot start: it needs %s of %s, but %s", u.ObjectID, show(line, l.total(line, at)-beside), line, l.allows(line)),
+			Help:    "ask for less, or raise the quota",
+			Causes:  []Field{u.lineField(l, line)},
+		}
+		if !l.exceeded(line, p.beside(u, load{running: 1, owners: 1})) {
+			answer.Summary = fmt.Sprintf("%s cannot finish: its %s count in %s even when they are done, but %s",
+				u.ObjectID, counted(u.completions, "pod"), line, l.allows(line))
+			answer.Details = []string{fmt.Sprintf("It stops after %s.", counted(howMany(l.available(line)-beside, each), "pod"))}
+			answer.Help = "split the work into smaller Jobs, or raise the quota; a `pods` line does not count finished pods"
+			answer.Causes = written(Field{u.Object, u.JobPath.Child("completions")}, u.restField())
+		}
+		if beside > 0 {
+			answer.Summary += fmt.Sprintf(", and the rest of the release takes %s", show(line, beside))
+		}
+		answer.Causes = append(answer.Causes, l.field(line)...)
+		answer.Details = append(answer.Details, p.doubts(l, line, u)...)
+		answers = append(answers, answer)
+	}
+	return answers
+}
+
+// jobAnswer says how many pods of a Job run at once, which line binds, and what finished pods count for.
+func jobAnswer(u *unit, rooms []room) Answer {
+	tightest := rooms[0]
+	each := tightest.perPod[u.index][tightest.line]
+	var lines []string
+	for _, r := range rooms {
+		lines = append(lines, fmt.Sprintf("%s by %s", number(r.pods), r.line))
+	}
+	answer := Answer{
+		Topic: TopicQuota, Severity: Info, Object: u.ObjectID,
+		Summary: fmt.Sprintf("%s runs all its %s at once: %s of quota %s has room for %s",
+			u.ObjectID, counted(u.parallel, "pod"), tightest.line, tightest.Name, number(tightest.pods)),
+		Details: []string{fmt.Sprintf("Pods that fit: %s.", listed(lines))},
+	}
+	finished := "Finished pods do not count for CPU or memory"
+	if tightest.pods < u.parallel {
+		answer.Severity = Warning
+		answer.Summary = fmt.Sprintf("%s runs only %s of its %s at once: each takes %s of %s, and %s", u.ObjectID,
+			number(tightest.pods), counted(u.parallel, "pod"), show(tightest.line, each), tightest.line, tightest.allows(tightest.line))
+		answer.Help = fmt.Sprintf("set parallelism to %d, or raise the quota", tightest.pods)
+		if block, _ := measured(tightest.line); block != "" {
+			answer.Help = fmt.Sprintf("set parallelism to %d, %s, or raise the quota", tightest.pods, lessOf(tightest.line))
+		}
+		answer.Causes = append(written(u.restField(), u.lineField(tightest.ledger, tightest.line)), tightest.field(tightest.line)...)
+		finished += fmt.Sprintf(", so the others start as these finish, in %s", counted(ceilDiv(u.completions, max(1, tightest.pods)), "wave"))
+	}
+	if slices.ContainsFunc(rooms, func(r room) bool { return r.line == countPods }) {
+		finished += ". They do count in count/pods until the Job is deleted"
+	}
+	answer.Details = append(answer.Details, finished+".")
+	return answer
+}
+
+func fitsAnswer(l *ledger, rollout []moment) []Answer {
+	var tightest corev1.ResourceName
+	var most float64
+	for _, line := range l.lines {
+		if total := l.total(line, l.worst(line, rollout)); total > 0 && (total+l.others[line])/max(1, l.hard[line]) > most {
+			tightest, most = line, (total+l.others[line])/max(1, l.hard[line])
+		}
+	}
+	if tightest == "" {
+		return nil
+	}
+	return []Answer{{
+		Topic: TopicQuota, Severity: Info, Object: render.ObjectID{Kind: "ResourceQuota", Namespace: l.Namespace, Name: l.Name},
+		Summary: fmt.Sprintf("the release fits quota %s even during a rollout; its tightest line is %s, at %s", l.Name, tightest, percent(most, 1)),
+	}}
+}
+
+func (l *ledger) allows(line corev1.ResourceName) string {
+	if l.others[line] > 0 {
+		return fmt.Sprintf("quota %s has %s left of %s", l.Name, show(line, l.available(line)), show(line, l.hard[line]))
+	}
+	return fmt.Sprintf("quota %s allows %s", l.Name, show(line, l.hard[line]))
+}
+
+// doubts name what the sum takes on trust.
+func (p *Plan) doubts(l *ledger, line corev1.ResourceName, u *unit) []string {
+	var doubts []string
+	if u != nil && len(u.injected) > 0 && isPodLine(line) {
+		doubts = append(doubts, fmt.Sprintf("That includes %s, which its pods have in the cluster but not in the chart.", listed(u.injected)))
+	}
+	if l.others[line] > 0 && len(p.cluster.Pods) == 0 {
+		doubts = append(doubts, "The cluster files list no pods, so a release that is already installed is counted twice.")
+	}
+	return doubts
+}
+
+func (u *unit) takes(line corev1.ResourceName, each float64) string {
+	if line == corev1.ResourcePods || line == countPods {
+		return ""
+	}
+	return " at " + show(line, each) + " each"
+}
+
+func lessOf(line corev1.ResourceName) string {
+	if block, name := measured(line); block != "" {
+		return fmt.Sprintf("lower the %s %s", spoken(name), strings.TrimSuffix(block, "s"))
+	}
+	return "ask for less"
+}
+
+func (l *ledger) field(line corev1.ResourceName) []Field {
+	if l.source == nil {
+		return nil
+	}
+	return []Field{{l.source, render.Path{"spec", "hard", string(line)}}}
+}
+
+// lineField is the field that decides what one pod is charged on a line.
+func (u *unit) lineField(l *ledger, line corev1.ResourceName) Field {
+	if block, name := measured(line); block != "" {
+		return u.amountField(block, name)
+	}
+	field, most := Field{u.Object, render.Path{"kind"}}, 0.0
+	if count := u.restField(); count.present() {
+		field = count
+	}
+	for _, claim := range claimTemplates(u.Workload) {
+		if amount := claimCharges(&l.ResourceQuota, claim.annotations, claim.spec)[line]; amount > most && isStorage(line) {
+			field, most = Field{u.Object, claim.path.Child("resources", "requests", "storage")}, amount
+		}
+	}
+	return field
+}
+
+func objectField(object *render.Object, line corev1.ResourceName) Field {
+	switch {
+	case isStorage(line):
+		return Field{object, render.Path{"spec", "resources", "requests", "storage"}}
+	case line == corev1.ResourceServicesLoadBalancers || line == corev1.ResourceServicesNodePorts:
+		return Field{object, render.Path{"spec", "type"}}
+	}
+	return Field{object, render.Path{"kind"}}
+}
+
+func isStorage(line corev1.ResourceName) bool {
+	return strings.HasSuffix(string(line), string(corev1.ResourceRequestsStorage))
+}

@@ -54,6 +54,12 @@ func (v vector) add(other vector, times int64) {
 	}
 }
 
+func (v vector) raise(other vector) {
+	for name, amount := range other {
+		v[name] = max(v[name], amount)
+	}
+}
+
 func (v vector) names() []corev1.ResourceName { return slices.Sorted(maps.Keys(v)) }
 
 // howMany is the number of times that each goes into room.

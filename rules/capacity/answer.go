@@ -19,6 +19,7 @@ const (
 	TopicPending       Topic = "pending"       // at which replica do pods go Pending, and why?
 	TopicAutoscaling   Topic = "autoscaling"   // what request would make the cluster add nodes in time?
 	TopicNodeLimits    Topic = "node-limits"   // what makes up the sum of a node's limits?
+	TopicBudget        Topic = "budget"        // does a change add more than it may?
 )
 
 // Severity says whether an answer is bad news. Its values are those of a lint finding.
@@ -41,10 +42,25 @@ type Answer struct {
 	Summary string   `json:"summary"`
 	Details []string `json:"details,omitempty"`
 	Help    string   `json:"help,omitempty"`
+	Figures Figures  `json:"figures,omitzero"`
 	// Causes are the fields behind an error or a warning, the largest first.
 	Causes []Field `json:"-"`
 	// Location is the line to edit for the first cause. Only Plan.Report looks it up.
 	Location Location `json:"location,omitzero"`
+}
+
+// Figures are the numbers in an answer, for programs. Each topic sets those that it has.
+type Figures struct {
+	// Fit is how many of the workload's pods there is room for.
+	Fit *int64 `json:"fit,omitempty"`
+	// Line is the quota line that binds.
+	Line corev1.ResourceName `json:"line,omitempty"`
+	// KeptPods is how many finished pods a CronJob keeps, and Seconds how long it takes to reach the ceiling.
+	KeptPods int64 `json:"keptPods,omitempty"`
+	Seconds  int64 `json:"seconds,omitempty"`
+	// CPURequest is the pod's request in cores, and Utilization the HPA's target, that the answer advises.
+	CPURequest  float64 `json:"cpuRequest,omitempty"`
+	Utilization int32   `json:"utilization,omitempty"`
 }
 
 // Field is a field of a rendered object, present or not.

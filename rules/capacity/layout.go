@@ -142,3 +142,16 @@ func sum(counts []int64) (total int64) {
 	}
 	return total
 }
+
+// fitWith is how many of the unit's pods would fit with another request for one resource.
+func (l *layout) fitWith(u *unit, name corev1.ResourceName, request float64) int64 {
+	requests := maps.Clone(u.requests)
+	requests[name] = request
+	room := l.capacity(u, requests)
+	if u.isDaemonSet() {
+		for i := range room {
+			room[i] = min(room[i], 1)
+		}
+	}
+	return sum(room)
+}

@@ -3,6 +3,7 @@ package capacity
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,6 +46,8 @@ func (p *Plan) findHosts() {
 // refusal is why a node does not take a pod. The reason is what the scheduler counts nodes by.
 type refusal struct{ reason, detail string }
 
+const notSelected = "did not match the node selector or affinity"
+
 // refusals says of each node why the pod may not use it whatever its size.
 func (p *Plan) refusals(u *unit) []*refusal {
 	if len(p.hosts) == 0 {
@@ -72,28 +75,35 @@ func (p *Plan) refusals(u *unit) []*refusal {
 		case tainted:
 			barred[i] = &refusal{"had taints", "taint " + taint.ToString()}
 		case !matches:
-			barred[i] = &refusal{"did not match the node selector or affinity", "node selector or affinity"}
+			barred[i] = &refusal{notSelected, "node selector or affinity"}
 		}
 	}
 	return barred
 }
 
-// impliedTolerations are those that the DaemonSet controller adds.
+// impliedTolerations are those that the DaemonSet controller adds, and those that managed
+// clusters add for a GPU or another extended resource.
 func impliedTolerations(u *unit) []corev1.Toleration {
-	if !u.isDaemonSet() {
-		return nil
-	}
 	tolerate := func(key string, effect corev1.TaintEffect) corev1.Toleration {
 		return corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect}
 	}
-	implied := []corev1.Toleration{
+	var implied []corev1.Toleration
+	for name := range u.requests {
+		if strings.Contains(string(name), "/") {
+			implied = append(implied, tolerate(string(name), corev1.TaintEffectNoSchedule))
+		}
+	}
+	if !u.isDaemonSet() {
+		return implied
+	}
+	implied = append(implied,
 		tolerate(corev1.TaintNodeNotReady, corev1.TaintEffectNoExecute),
 		tolerate(corev1.TaintNodeUnreachable, corev1.TaintEffectNoExecute),
 		tolerate(corev1.TaintNodeDiskPressure, corev1.TaintEffectNoSchedule),
 		tolerate(corev1.TaintNodeMemoryPressure, corev1.TaintEffectNoSchedule),
 		tolerate(corev1.TaintNodePIDPressure, corev1.TaintEffectNoSchedule),
 		tolerate(corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule),
-	}
+	)
 	if u.pod.Spec.HostNetwork {
 		implied = append(implied, tolerate(corev1.TaintNodeNetworkUnavailable, corev1.TaintEffectNoSchedule))
 	}
@@ -138,3 +148,11 @@ func (u *unit) apart() []string {
 	return keys
 }
 
+// sum adds up the requests or the limits of a node's pods, as `kubectl describe node` does.
+func (h *host) sum(of func(*corev1.Pod) vector) vector {
+	total := vector{}
+	for _, pod := range h.pods {
+		total.add(of(pod), 1)
+	}
+	return total
+}

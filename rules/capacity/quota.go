@@ -105,6 +105,7 @@ func (p *Plan) overrunAnswer(l *ledger, s stage, o overrun) Answer {
 		Topic: TopicQuota, Severity: s.severity, Object: o.cause.object.ObjectID,
 		Summary: fmt.Sprintf("%s the release needs %s of %s, but %s", s.when, show(o.line, o.total), o.line, l.allows(o.line)),
 		Help:    "ask for less, or raise the quota",
+		Figures: Figures{Line: o.line},
 	}
 	u := o.cause.unit
 	if u == nil || l.perPod[u.index][o.line] == 0 {
@@ -113,6 +114,7 @@ func (p *Plan) overrunAnswer(l *ledger, s stage, o overrun) Answer {
 		each, pods := l.perPod[u.index][o.line], o.at[u.index].running
 		fit := howMany(l.available(o.line)-o.total+l.amount(o.cause.account, o.line, o.at), each)
 		answer.Details = []string{fmt.Sprintf("%s has %s%s, and there is room for %s.", u.ObjectID, counted(pods, "pod"), u.takes(o.line, each), number(fit))}
+		answer.Figures.Fit = &fit
 		answer.Causes = written(s.count(u), u.lineField(l, o.line))
 		if pods < 2 || fit == 0 && isPodLine(o.line) && o.line != corev1.ResourcePods && o.line != countPods {
 			slices.Reverse(answer.Causes)
@@ -152,6 +154,7 @@ func (p *Plan) starvedJobs(l *ledger) []Answer {
 			Topic: TopicQuota, Severity: Error, Object: u.ObjectID,
 			Summary: fmt.Sprintf("%s cannot start: it needs %s of %s, but %s", u.ObjectID, show(line, l.total(line, at)-beside), line, l.allows(line)),
 			Help:    "ask for less, or raise the quota",
+			Figures: Figures{Line: line},
 			Causes:  []Field{u.lineField(l, line)},
 		}
 		if !l.exceeded(line, p.beside(u, load{running: 1, owners: 1})) {
@@ -184,6 +187,7 @@ func jobAnswer(u *unit, rooms []room) Answer {
 		Summary: fmt.Sprintf("%s runs all its %s at once: %s of quota %s has room for %s",
 			u.ObjectID, counted(u.parallel, "pod"), tightest.line, tightest.Name, number(tightest.pods)),
 		Details: []string{fmt.Sprintf("Pods that fit: %s.", listed(lines))},
+		Figures: Figures{Fit: &tightest.pods, Line: tightest.line},
 	}
 	finished := "Finished pods do not count for CPU or memory"
 	if tightest.pods < u.parallel {

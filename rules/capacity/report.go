@@ -1,0 +1,207 @@
+package capacity
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// Report is all that a plan knows, as plain data. Its JSON form is that of `chartfit capacity -o json`.
+type Report struct {
+	Release   string           `json:"release"`
+	Namespace string           `json:"namespace"`
+	Workloads []WorkloadReport `json:"workloads"`
+	// Total can be less in a rollout than the sum of the workloads, since hooks run one at a time.
+	Total Stages[Reserved] `json:"total"`
+	// Prices are those behind each cost. Without them all costs are zero.
+	Prices  Prices        `json:"prices,omitzero"`
+	Quotas  []QuotaReport `json:"quotas"`
+	Nodes   []NodeReport  `json:"nodes"`
+	Answers []Answer      `json:"answers"`
+	// Notes say what had to be assumed.
+	Notes []string `json:"notes"`
+}
+
+// Stages holds something for each stage of a release.
+type Stages[T any] struct {
+	// Rest has autoscalers at their minimum, and no Job running.
+	Rest T `json:"rest"`
+	// Maximum has autoscalers at their maximum.
+	Maximum T `json:"maximum"`
+	// Rollout adds surge pods, Jobs, CronJobs and the largest hook to that.
+	Rollout T `json:"rollout"`
+}
+
+// Amounts are in cores, bytes or pieces, by resource.
+type Amounts map[corev1.ResourceName]float64
+
+func (v vector) amounts() Amounts {
+	amounts := Amounts{corev1.ResourceCPU: 0, corev1.ResourceMemory: 0}
+	for name, amount := range v {
+		amounts[name] = amount / one
+	}
+	return amounts
+}
+
+// Reserved is what some pods ask for together.
+type Reserved struct {
+	Pods     int64   `json:"pods"`
+	Requests Amounts `json:"requests"`
+	Limits   Amounts `json:"limits"`
+	// Unlimited lists CPU or memory if some container has no limit for it, so that Limits is not the whole story.
+	Unlimited []corev1.ResourceName `json:"unlimited,omitempty"`
+	// MonthlyCost is the price of the requests.
+	MonthlyCost float64 `json:"monthlyCost,omitempty"`
+}
+
+// WorkloadReport is what one workload reserves.
+type WorkloadReport struct {
+	render.ObjectID
+	QOS   corev1.PodQOSClass `json:"qos"`
+	Hooks []string           `json:"hooks,omitempty"`
+	// Injected names containers that are counted though the chart lacks them.
+	Injected []string `json:"injected,omitempty"`
+	// Pod is one pod.
+	Pod Reserved `json:"pod"`
+	Stages[Reserved]
+}
+
+// QuotaReport is the release's use of one quota.
+type QuotaReport struct {
+	Namespace string      `json:"namespace"`
+	Name      string      `json:"name"`
+	Lines     []QuotaLine `json:"lines"`
+}
+
+// QuotaLine is one line of a quota. Its stages are the release's own part, and Others is the rest of the namespace.
+type QuotaLine struct {
+	Name   corev1.ResourceName `json:"name"`
+	Hard   float64             `json:"hard"`
+	Others float64             `json:"others"`
+	Stages[float64]
+}
+
+// Report answers every question. It lists the pods of the nodes that are named, and of those that stand out.
+func (p *Plan) Report(prices Prices, nodes ...string) *Report {
+	rest, maximum, rollout := p.atRest(), p.atMaximum(), p.inRollout()
+	r := &Report{
+		Release: p.release.Name, Namespace: p.release.Namespace, Prices: prices,
+		Workloads: []WorkloadReport{}, Quotas: []QuotaReport{}, Notes: p.notes(),
+		Total: Stages[Reserved]{p.reserved(prices, rest), p.reserved(prices, maximum), p.reserved(prices, rollout...)},
+	}
+	for _, u := range p.units {
+		if u.IsTest() {
+			continue
+		}
+		alone := func(l load) Reserved { return reservedBy(prices, []*unit{u}, moment{l}) }
+		r.Workloads = append(r.Workloads, WorkloadReport{
+			ObjectID: u.ObjectID, QOS: QOS(u.pod), Hooks: u.Hooks, Injected: u.injected, Pod: alone(load{running: 1}),
+			Stages: Stages[Reserved]{alone(u.atRest()), alone(u.atMaximum()), alone(u.inRollout())},
+		})
+	}
+	for _, l := range p.ledgers {
+		quota := QuotaReport{Namespace: l.Namespace, Name: l.Name, Lines: []QuotaLine{}}
+		for _, line := range l.lines {
+			use := Stages[float64]{l.total(line, rest) / one, l.total(line, maximum) / one, l.total(line, l.worst(line, rollout)) / one}
+			quota.Lines = append(quota.Lines, QuotaLine{line, l.hard[line] / one, l.others[line] / one, use})
+		}
+		r.Quotas = append(r.Quotas, quota)
+	}
+	r.Nodes, r.Answers = p.nodeReports(nodes)
+	r.Answers = append([]Answer{}, slices.Concat(p.QuotaAnswers(), p.PileupAnswers(), p.UnschedulableAnswers(),
+		p.PendingAnswers(), p.autoscalingAnswers(), p.fitsNodesAnswer(), r.Answers)...)
+	rank := []Severity{Error, Warning, Info}
+	slices.SortStableFunc(r.Answers, func(a, b Answer) int { return slices.Index(rank, a.Severity) - slices.Index(rank, b.Severity) })
+	for i, answer := range r.Answers {
+		if len(answer.Causes) > 0 {
+			at := answer.Causes[0].Object.Origin(answer.Causes[0].Path).Location
+			r.Answers[i].Location = Location{at.File, at.Line, at.Column}
+		}
+	}
+	return r
+}
+
+func (p *Plan) reserved(prices Prices, moments ...moment) Reserved {
+	return reservedBy(prices, p.units, moments...)
+}
+
+// reservedBy takes each figure from the moment at which it is highest.
+func reservedBy(prices Prices, units []*unit, moments ...moment) Reserved {
+	var r Reserved
+	mostRequests, mostLimits := vector{}, vector{}
+	for _, m := range moments {
+		requests, limits, pods := vector{}, vector{}, int64(0)
+		for i, u := range units {
+			if m[i].running > 0 {
+				requests.add(u.requests, m[i].running)
+				limits.add(u.limits, m[i].running)
+				pods += m[i].running
+				r.Unlimited = append(r.Unlimited, u.unlimited()...)
+			}
+		}
+		r.Pods = max(r.Pods, pods)
+		mostRequests.raise(requests)
+		mostLimits.raise(limits)
+	}
+	slices.Sort(r.Unlimited)
+	r.Unlimited, r.Requests, r.Limits = slices.Compact(r.Unlimited), mostRequests.amounts(), mostLimits.amounts()
+	r.MonthlyCost = prices.of(r.Requests)
+	return r
+}
+
+func (u *unit) unlimited() []corev1.ResourceName {
+	return slices.DeleteFunc(slices.Clone(compute), func(name corev1.ResourceName) bool {
+		return u.pod.Spec.Resources != nil && has(u.pod.Spec.Resources.Limits, name) ||
+			!slices.ContainsFunc(containersOf(u.pod), func(c *corev1.Container) bool { return !has(c.Resources.Limits, name) })
+	})
+}
+
+func (p *Plan) fitsNodesAnswer() []Answer {
+	if len(p.hosts) == 0 || len(p.units) == 0 || len(p.UnschedulableAnswers())+len(p.PendingAnswers()) > 0 {
+		return nil
+	}
+	return []Answer{{
+		Topic: TopicPending, Severity: Info,
+		Summary: fmt.Sprintf("each workload finds room on the %s, even during a rollout", counted(int64(len(p.hosts)), "node")),
+	}}
+}
+
+func (p *Plan) notes() []string {
+	var daemons, custom, bare, overlapping, hooks []string
+	for _, u := range p.units {
+		note := func(names *[]string, applies bool) {
+			if applies && !u.IsTest() {
+				*names = append(*names, u.ObjectID.String())
+			}
+		}
+		note(&daemons, u.isDaemonSet() && len(p.hosts) == 0)
+		note(&custom, u.Custom && u.Kind != "Rollout" && len(u.running) == 0)
+		note(&bare, u.requests[corev1.ResourceCPU] == 0 || u.requests[corev1.ResourceMemory] == 0)
+		note(&overlapping, u.runs > 1 && u.cron.deadline() == 0)
+		note(&hooks, u.isHook())
+	}
+	notes := []string{}
+	add := func(names []string, format string) {
+		if len(names) > 0 {
+			notes = append(notes, fmt.Sprintf(format, listed(names)))
+		}
+	}
+	add(bare, "What is not requested counts as nothing, though it is used: there is no CPU or no memory request in %s.")
+	add(daemons, "Without nodes in a cluster file, one node is counted for %s.")
+	add(custom, "An operator may add containers and defaults to %s.")
+	add(overlapping, "With no deadline to go by, two runs at once are counted for %s.")
+	if len(hooks) > 1 {
+		notes = append(notes, "Helm runs hooks one at a time, so the total counts only the largest.")
+	}
+	if own := len(p.own); own > 0 {
+		notes = append(notes, fmt.Sprintf("The release has %s in the cluster files; the figures above replace them, and do not add to them.", counted(int64(own), "pod")))
+	} else if len(p.cluster.Pods) > 0 && len(p.units) > 0 {
+		notes = append(notes, fmt.Sprintf("No pod in the cluster files belongs to release %s in namespace %s, so it counts as new. "+
+			"If it is installed, give its --release and --namespace.", p.release.Name, cmp.Or(p.release.Namespace, "default")))
+	}
+	return notes
+}

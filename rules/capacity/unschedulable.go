@@ -1,0 +1,114 @@
+package capacity
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// UnschedulableAnswers name the workloads that no node could run even if it were empty.
+func (p *Plan) UnschedulableAnswers() []Answer {
+	var answers []Answer
+	for _, u := range p.units {
+		switch {
+		case len(p.hosts) == 0, u.maximum+u.parallel == 0, p.schedulable(u):
+		case len(u.eligible()) > 0:
+			answers = append(answers, p.tooLargeAnswer(u))
+		case !u.Custom: // an operator may add tolerations
+			answers = append(answers, barredAnswer(u))
+		}
+	}
+	return answers
+}
+
+func (p *Plan) schedulable(u *unit) bool {
+	return slices.ContainsFunc(u.eligible(), func(i int) bool { return len(p.hosts[i].tooSmallIn(u)) == 0 })
+}
+
+func (h *host) tooSmallIn(u *unit) []corev1.ResourceName {
+	return slices.DeleteFunc(u.requests.names(), func(name corev1.ResourceName) bool { return u.requests[name] <= h.allocatable[name] })
+}
+
+func (p *Plan) tooLargeAnswer(u *unit) Answer {
+	eligible := u.eligible()
+	short := vector{} // how many nodes lack each resource
+	for _, i := range eligible {
+		for _, name := range p.hosts[i].tooSmallIn(u) {
+			short[name]++
+		}
+	}
+	name := slices.MaxFunc(short.names(), func(a, b corev1.ResourceName) int { return cmp.Compare(short[a], short[b]) })
+	largest := p.hosts[slices.MaxFunc(eligible, func(a, b int) int {
+		return cmp.Compare(p.hosts[a].allocatable[name], p.hosts[b].allocatable[name])
+	})]
+	has := fmt.Sprintf("the largest node that it may use has %s", show(name, largest.allocatable[name]))
+	switch {
+	case largest.allocatable[name] == 0:
+		has = "no node that it may use has any"
+	case largest.allocatable[name] >= u.requests[name]:
+		has = fmt.Sprintf("the nodes with that much have too little %s", spoken(largest.tooSmallIn(u)[0]))
+	}
+	answer := Answer{
+		Topic: TopicUnschedulable, Severity: Error, Object: u.ObjectID,
+		Summary: fmt.Sprintf("%s fits no node: its pod requests %s %s, and %s", u.ObjectID, show(name, u.requests[name]), spoken(name), has),
+		Help:    "the pod stays Pending; lower the request, or add a larger node",
+		Causes:  []Field{u.amountField("requests", name)},
+	}
+	if len(eligible) < len(p.hosts) {
+		answer.Details = []string{fmt.Sprintf("It may use %d of the %d nodes: %s.", len(eligible), len(p.hosts), tally(u.barredReasons()))}
+	}
+	return answer
+}
+
+func barredAnswer(u *unit) Answer {
+	field := func(steps ...string) Field { return Field{u.Object, u.PodPath.Child(steps...)} }
+	causes := []Field{field("tolerations")}
+	if u.pod.Spec.NodeName != "" {
+		causes = []Field{field("nodeName")}
+	} else if slices.Contains(u.barredReasons(), notSelected) {
+		causes = []Field{field("affinity", "nodeAffinity"), field("tolerations")}
+		for _, label := range slices.Backward(slices.Sorted(maps.Keys(u.pod.Spec.NodeSelector))) {
+			causes = slices.Insert(causes, 0, field("nodeSelector", label))
+		}
+	}
+	return Answer{
+		Topic: TopicUnschedulable, Severity: Error, Object: u.ObjectID,
+		Summary: fmt.Sprintf("%s may use no node: %s", u.ObjectID, schedulerSays(len(u.barred), u.barredReasons())),
+		Help: "the pod stays Pending; mend its node selector, affinity or tolerations. " +
+			"If its node pool scales from zero, add one of that pool's nodes to the cluster file",
+		Causes: written(causes...),
+	}
+}
+
+func (u *unit) barredReasons() []string {
+	var reasons []string
+	for _, refused := range u.barred {
+		if refused != nil {
+			reasons = append(reasons, refused.reason)
+		}
+	}
+	return reasons
+}
+
+func schedulerSays(nodes int, reasons []string) string {
+	return fmt.Sprintf("0/%d nodes are available: %s", nodes, tally(reasons))
+}
+
+// tally counts reasons, the commonest last.
+func tally(reasons []string) string {
+	counts := map[string]int{}
+	for _, reason := range reasons {
+		counts[reason]++
+	}
+	distinct := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[a], counts[b]), cmp.Compare(a, b))
+	})
+	for i, reason := range distinct {
+		distinct[i] = fmt.Sprintf("%d %s", counts[reason], reason)
+	}
+	return strings.Join(distinct, ", ")
+}

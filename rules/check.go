@@ -14,6 +14,8 @@ type Facts struct {
 	Cluster *capacity.Cluster
 	// Verdicts are what the recommend package concluded from history.
 	Verdicts []Verdict
+	// Observed is what history adds to quota arithmetic: injected sidecars.
+	Observed []capacity.Observed
 	Settings Settings
 }
 

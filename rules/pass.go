@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 // pass is the rules' view of one release.
@@ -13,6 +14,7 @@ type pass struct {
 	Facts
 	rule     *Rule
 	findings []Finding
+	plan     *capacity.Plan // made by the first rule that needs it
 
 	objects   map[render.ObjectID]*render.Object
 	workloads map[*render.Object]*render.Workload

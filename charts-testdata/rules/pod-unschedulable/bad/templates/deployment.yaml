@@ -1,0 +1,20 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+        - name: app
+          image: example.com/web:1
+          resources:
+            requests:
+              cpu: 500m
+              memory: {{ .Values.memory }}
+            limits:
+              memory: {{ .Values.memory }}

@@ -1,0 +1,10 @@
+apiVersion: v1
+kind: List
+items:
+  - apiVersion: v1
+    kind: Node
+    metadata: {name: node-a, labels: {pool: general}}
+    spec:
+      taints: [{key: dedicated, value: batch, effect: NoSchedule}]
+    status:
+      allocatable: {cpu: "4", memory: 15Gi, pods: "110"}

@@ -1,0 +1,2 @@
+replicas: 1
+cpu: "1" # want "has 500m left of 2"

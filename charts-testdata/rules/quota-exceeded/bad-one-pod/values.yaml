@@ -1,0 +1,2 @@
+replicas: 2
+cpu: 2500m # want "at rest"

@@ -1,0 +1,21 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+        - name: app
+          image: example.com/web:1
+          resources:
+            requests:
+              cpu: {{ .Values.cpu }}
+              memory: 256Mi
+            limits:
+              memory: 256Mi

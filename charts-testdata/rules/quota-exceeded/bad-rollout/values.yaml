@@ -1,0 +1,2 @@
+replicas: 2 # want warning "during a rollout" "stalls"
+cpu: "1"

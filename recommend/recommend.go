@@ -3,8 +3,11 @@
 package recommend
 
 import (
+	"errors"
+
 	"github.com/chartfit/chartfit/recommend/history"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/patch"
 	"github.com/chartfit/chartfit/rules"
 )
 
@@ -15,8 +18,54 @@ type Options struct {
 	Facts rules.Facts
 }
 
-// Recommend advises on release, which is the chart's own render, and finds the patch.
+// Recommend advises on release, which is the chart's own render, and finds the patch. With a nil
+// chart, as for rendered manifests, there is no patch, and what should change is NoValuesPath.
 func Recommend(chart *render.Chart, release *render.Release, past *history.History, options Options) (*Report, error) {
-	_ = options.Policy.forContainer
-	panic("unimplemented")
+	if err := options.Policy.Validate(); err != nil {
+		return nil, err
+	}
+	if past == nil || past.Step <= 0 {
+		return nil, errors.New("there is no history to advise on")
+	}
+	a := newAdviser(release, past, options)
+	if a.hasChart = chart != nil; !a.hasChart {
+		a.advise()
+		return a.report(withoutPatch(release, a.request())), nil
+	}
+	gate := newGate(release, a.facts)
+	result, err := a.prove(chart, gate)
+	if err != nil {
+		return nil, err
+	}
+	report := a.report(result)
+	if len(result.Overlay) > 0 {
+		report.Notes = append(report.Notes, gate.newWarnings(result.Patched)...)
+	}
+	return report, nil
+}
+
+// mostRounds bounds how often the advice is made again. Each round only takes freedom away, so few are needed.
+const mostRounds = 4
+
+// prove finds the patch. What the chart lets change shows only in a patch, and numbers that were
+// chosen together are right only together, so it advises again until the patch holds no surprise.
+func (a *adviser) prove(chart *render.Chart, gate *gate) (*patch.Result, error) {
+	a.hopeHeapsFollow()
+	for round := 1; ; round++ {
+		a.advise()
+		request := a.request()
+		request.Accept = gate.accept
+		result, err := patch.Find(chart, a.release, request)
+		if err != nil || round == mostRounds || !a.learn(result) {
+			return result, err
+		}
+	}
+}
+
+// withoutPatch is the result for a release that has no values to patch.
+func withoutPatch(release *render.Release, request patch.Request) *patch.Result {
+	return &patch.Result{
+		Overlay: map[string]any{}, Patched: release,
+		Containers: make([]patch.Outcome, len(request.Containers)), Autoscalers: make([]patch.Outcome, len(request.Autoscalers)),
+	}
 }

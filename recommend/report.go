@@ -17,6 +17,8 @@ type Report struct {
 	// Start and End bound the window of history.
 	Start time.Time `json:"start"`
 	End   time.Time `json:"end"`
+	// Synthetic is true if the history is made up, which any output must say.
+	Synthetic bool `json:"synthetic"`
 
 	// Containers and Autoscalers have a row for each one in the release, in its order.
 	Containers  []Container  `json:"containers"`
@@ -221,10 +223,6 @@ type SideEffect struct {
 // Missing is a workload that has no history.
 type Missing struct {
 	Workload render.ObjectID `json:"workload"`
-	// LookedFor owns the pods that were looked for: the workload, or what an operator makes of it.
-	LookedFor render.ObjectID `json:"lookedFor"`
-	// Similar are workloads that do have history, the likeliest first.
-	Similar []render.ObjectID `json:"similar"`
-	// Hint is a sentence on the likely cause, such as a wrong --release.
+	// Hint says what was looked for, which similar workloads and namespaces do have history, and which flag to check.
 	Hint string `json:"hint"`
 }

@@ -1,0 +1,164 @@
+package recommend
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/chartfit/chartfit/recommend/history"
+	"github.com/chartfit/chartfit/recommend/internal/hpa"
+	"github.com/chartfit/chartfit/recommend/internal/size"
+	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/patch"
+	"github.com/chartfit/chartfit/rules"
+	"github.com/chartfit/chartfit/rules/capacity"
+)
+
+// adviser holds a release while it is advised on.
+type adviser struct {
+	release *render.Release
+	past    *history.History
+	policy  Policy
+	facts   rules.Facts
+
+	// hasChart is false for rendered manifests, which have no values to patch.
+	hasChart bool
+
+	workloads []*workload
+	scalers   []*scaler
+	// capped is true if a LimitRange, a quota or a node puts a maximum on any container.
+	capped bool
+}
+
+// workload is a workload with its history.
+type workload struct {
+	*render.Workload
+	// past is nil without data.
+	past *history.Workload
+	// members are the chart's containers, then the injected ones.
+	members []*member
+	// scaler is its first autoscaler, or nil.
+	scaler *scaler
+	// stale is set while its advice has to be made, or made again.
+	stale bool
+}
+
+var (
+	sizeProfiles = map[Profile]size.Profile{Lean: size.Lean, Balanced: size.Balanced, Safe: size.Safe}
+	hpaProfiles  = map[Profile]hpa.Profile{Lean: hpa.Lean, Balanced: hpa.Balanced, Safe: hpa.Safe}
+)
+
+const defaultGiBPrice = 0.125
+
+func newAdviser(release *render.Release, past *history.History, options Options) *adviser {
+	a := &adviser{release: release, past: past, policy: options.Policy, facts: options.Facts}
+	a.policy.Profile, a.policy.GiBPrice = cmp.Or(a.policy.Profile, Balanced), cmp.Or(a.policy.GiBPrice, defaultGiBPrice)
+	a.facts.Verdicts, a.facts.Observed = nil, Observe(release, past)
+
+	usage := map[render.ObjectID]*history.Workload{}
+	for i := range past.Workloads {
+		usage[past.Workloads[i].Workload] = &past.Workloads[i]
+	}
+	plan := a.plan(release)
+	byObject := map[*render.Workload]*workload{}
+	for _, rendered := range release.Workloads {
+		w := &workload{Workload: rendered, past: usage[rendered.ObjectID], stale: true}
+		a.addMembers(w, plan)
+		a.workloads, byObject[rendered] = append(a.workloads, w), w
+	}
+	for _, autoscaler := range release.Autoscalers {
+		a.scalers = append(a.scalers, a.newScaler(autoscaler, byObject[autoscaler.Target]))
+	}
+	return a
+}
+
+func (a *adviser) plan(release *render.Release) *capacity.Plan {
+	return capacity.NewPlan(release, capacity.Options{Cluster: a.facts.Cluster, Observed: a.facts.Observed})
+}
+
+// advise sizes each stale workload, then fits the release into the room that the cluster has.
+func (a *adviser) advise() {
+	a.adviseStale()
+	if a.capped {
+		a.fit()
+		a.adviseStale()
+	}
+}
+
+func (a *adviser) adviseStale() {
+	for _, w := range a.workloads {
+		if !w.stale {
+			continue
+		}
+		w.stale = false
+		for _, m := range w.members {
+			m.advice = m.advise(size.Bound{})
+		}
+		if w.scaler != nil && w.scaler.load != nil {
+			w.scaler.tune(a.policy)
+		}
+	}
+}
+
+// charted lists the containers that the chart renders, in the order of a patch request.
+func (a *adviser) charted() []*member {
+	var members []*member
+	for _, w := range a.workloads {
+		members = append(members, w.members[:len(w.Containers)]...)
+	}
+	return members
+}
+
+func (a *adviser) request() patch.Request {
+	var request patch.Request
+	for _, m := range a.charted() {
+		want := patch.ContainerWant{Workload: m.workload.ObjectID, Container: m.name}
+		if m.input.Usage.Enough() || m.override.Keep || m.shouldChange() {
+			want.Resources = new(m.wanted())
+		}
+		request.Containers = append(request.Containers, want)
+	}
+	for _, s := range a.scalers {
+		request.Autoscalers = append(request.Autoscalers, s.want())
+	}
+	return request
+}
+
+// learn notes what a patch shows of the chart, and reports whether some advice must be made again.
+func (a *adviser) learn(result *patch.Result) bool {
+	patched := index(result.Patched)
+	for i, m := range a.charted() {
+		if rendered := patched.workloads[m.workload.ObjectID]; rendered != nil {
+			m.learnHeap(result.Patched, rendered)
+			m.learnRequest(containerOf(rendered, m.name), result.Containers[i])
+		}
+	}
+	for i, s := range a.scalers {
+		s.learn(patched.autoscalers[s.ObjectID], result.Autoscalers[i])
+	}
+	return slices.ContainsFunc(a.workloads, func(w *workload) bool { return w.stale })
+}
+
+// indexed is a release whose workloads and autoscalers can be looked up.
+type indexed struct {
+	*render.Release
+	workloads   map[render.ObjectID]*render.Workload
+	autoscalers map[render.ObjectID]*render.Autoscaler
+}
+
+func index(release *render.Release) indexed {
+	in := indexed{release, map[render.ObjectID]*render.Workload{}, map[render.ObjectID]*render.Autoscaler{}}
+	for _, w := range release.Workloads {
+		in.workloads[w.ObjectID] = w
+	}
+	for _, autoscaler := range release.Autoscalers {
+		in.autoscalers[autoscaler.ObjectID] = autoscaler
+	}
+	return in
+}
+
+func containerOf(w *render.Workload, name string) *render.Container {
+	if i := slices.IndexFunc(w.Containers, func(c *render.Container) bool { return c.Name == name }); i >= 0 {
+		return w.Containers[i]
+	}
+	return nil
+}

@@ -1,0 +1,144 @@
+package recommend
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/chartfit/chartfit/recommend/internal/hpa"
+	"github.com/chartfit/chartfit/recommend/internal/size"
+	"github.com/chartfit/chartfit/recommend/internal/stats"
+	"github.com/chartfit/chartfit/render"
+)
+
+// replayed is a version of an autoscaler and how it fared.
+type replayed struct {
+	hpa.Settings
+	hpa.Outcome
+}
+
+// replay runs the settings as they are, and as the patch makes them. It returns nil where there is nothing to replay.
+func (s *scaler) replay(patched *render.Autoscaler, after sized) *Comparison[replayed] {
+	if s.load == nil || patched == nil || len(patched.Spec.Metrics) != len(s.Spec.Metrics) {
+		return nil
+	}
+	run := func(settings hpa.Settings) replayed { return replayed{settings, hpa.Replay(*s.load, settings)} }
+	return &Comparison[replayed]{run(s.settings(s.Spec, currentRequests)), run(s.settings(patched.Spec, after.requests))}
+}
+
+func (a *adviser) addReplay(row *Autoscaler, s *scaler, replay Comparison[replayed]) {
+	row.Evidence = &Comparison[ScalingEvidence]{a.scalingEvidence(replay.Current), a.scalingEvidence(replay.Proposed)}
+	row.Plot = &ReplayPlot{
+		Demand:   a.points(s.load.Demand, 1),
+		Capacity: Comparison[Points]{a.points(replay.Current.Ready, replay.Current.Cores), a.points(replay.Proposed.Ready, replay.Proposed.Cores)},
+		Replicas: Comparison[Points]{a.points(replay.Current.Ready, 1), a.points(replay.Proposed.Ready, 1)},
+	}
+}
+
+func (a *adviser) scalingEvidence(r replayed) ScalingEvidence {
+	return ScalingEvidence{
+		MinutesOverloaded: int(math.Round(float64(r.Overloaded) * a.past.Step.Minutes())), Overloaded: tidy(r.OverloadedShare()),
+		MeanReplicas: tidy(r.MeanPods), PeakReplicas: r.PeakPods,
+		Reserved: Reserved{Cores: tidy(r.MeanPods * r.Cores), GiB: tidy(r.MeanPods * r.GiB)},
+	}
+}
+
+// replicasOf are the replicas that a container has in a replay; nil where the history's own count.
+func replicasOf(m *member, replay *Comparison[replayed]) Comparison[[]float32] {
+	if replay == nil || m.role == render.Init {
+		return Comparison[[]float32]{}
+	}
+	return Comparison[[]float32]{replay.Current.Ready, replay.Proposed.Ready}
+}
+
+// addEvidence adds a container's usage, and how its settings fare on it.
+func (a *adviser) addEvidence(row *Container, m *member, after size.Advice, replicas Comparison[[]float32]) {
+	usage := m.input.Usage
+	row.Usage = &Usage{
+		CPUP95: tidy(m.past.CPUP95), CPUPeak: tidy(usage.CPU.Quantile(1)),
+		MemoryP95: int64(usage.Memory.Quantile(0.95)), MemoryPeak: int64(usage.Memory.Quantile(1)),
+		Replicas: tidy(stats.Mean(m.past.Running)), Hours: tidy(usage.Span.Hours()),
+		Runs: usage.Runs, OOMKills: usage.OOMKills, Throttled: tidy(stats.Mean(m.past.Throttled)),
+	}
+	row.Plot = &UsagePlot{CPU: a.points(m.past.CPUBusiest, 1), Memory: a.points(m.past.MemoryPeak, 1), OOMKills: []time.Time{}}
+	for _, kill := range m.past.OOMKills {
+		row.Plot.OOMKills = append(row.Plot.OOMKills, kill.Time)
+	}
+	if row.Status == NoValuesPath {
+		after = m.advice
+	}
+	row.Evidence = &Comparison[ContainerEvidence]{a.evidence(m, size.Keep(m.input), replicas.Current), a.evidence(m, after, replicas.Proposed)}
+}
+
+// evidence judges some amounts. Replicas are those of a replay, or nil for those of the history.
+func (a *adviser) evidence(m *member, amounts size.Advice, replicas []float32) ContainerEvidence {
+	cpu := m.past.CPUBusiest
+	if replicas != nil {
+		cpu = slices.Clone(m.past.CPUTotal)
+		for slot := range cpu {
+			cpu[slot] /= stats.At(replicas, slot)
+		}
+	}
+	return ContainerEvidence{
+		CPUAboveRequest:    tidy(stats.ShareAbove(cpu, amounts.CPURequest.Amount)),
+		MemoryAboveRequest: tidy(stats.ShareAbove(m.past.MemoryPeak, amounts.MemoryRequest.Amount)),
+		DaysOverLimit:      a.daysOverLimit(m, amounts.MemoryLimit.Amount),
+		Reserved:           a.reserved(m, amounts, replicas),
+	}
+}
+
+// reserved averages a container's requests over its replicas. One that runs to completion counts only while it ran.
+func (a *adviser) reserved(m *member, amounts size.Advice, replicas []float32) Reserved {
+	pods := stats.Mean(m.past.Running)
+	switch {
+	case replicas != nil:
+		pods = stats.Mean(replicas)
+	case m.input.Usage.Runs > 0:
+		pods = stats.Sum(m.past.Running) / float64(a.slots())
+	}
+	return Reserved{Cores: tidy(pods * amounts.CPURequest.Amount), GiB: tidy(pods * amounts.MemoryRequest.Amount / size.GiB)}
+}
+
+func (r *Reserved) add(more Reserved) {
+	r.Cores, r.GiB = tidy(r.Cores+more.Cores), tidy(r.GiB+more.GiB)
+}
+
+func (a *adviser) daysOverLimit(m *member, limit float64) int {
+	if limit == 0 {
+		return 0
+	}
+	const day = 24 * time.Hour
+	days := map[time.Duration]bool{}
+	for slot, bytes := range m.past.MemoryPeak {
+		if bytes > float32(limit) {
+			days[time.Duration(slot)*a.past.Step/day] = true
+		}
+	}
+	for _, kill := range m.past.OOMKills {
+		if kill.Limit >= limit || (kill.Limit == 0 && limit <= m.input.Memory.Current.Limit) {
+			days[kill.Time.Sub(a.past.Start)/day] = true
+		}
+	}
+	return len(days)
+}
+
+func (a *adviser) slots() int {
+	return max(1, int((a.past.End.Sub(a.past.Start)+a.past.Step-1)/a.past.Step))
+}
+
+const mostPoints = 336
+
+// points reduces a series, multiplied by scale, for a plot.
+func (a *adviser) points(series []float32, scale float64) Points {
+	slots := max(a.slots(), len(series))
+	points := slices.Repeat(Points{Gap}, min(slots, mostPoints))
+	for slot, value := range series {
+		if i := slot * len(points) / slots; stats.Known(value) {
+			points[i] = max(points[i], value*float32(scale))
+		}
+	}
+	return points
+}
+
+// tidy drops the digits that are only the noise of float32.
+func tidy(value float64) float64 { return math.Round(value*1e5) / 1e5 }

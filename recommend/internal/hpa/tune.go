@@ -1,0 +1,219 @@
+package hpa
+
+import (
+	"math"
+	"slices"
+
+	"github.com/chartfit/chartfit/recommend/internal/stats"
+)
+
+// Profile says how much doubt about the coming days is paid for.
+type Profile struct {
+	// Settings must hold the history with its demand multiplied by stress, with no more than budget of it overloaded.
+	stress, budget float64
+	// highestTarget leaves room for the tolerance, within which the controller does not act.
+	highestTarget int
+}
+
+// The profiles.
+var (
+	Lean     = Profile{stress: 1.05, budget: 0.009, highestTarget: 90}
+	Balanced = Profile{stress: 1.15, budget: 0.006, highestTarget: 85}
+	Safe     = Profile{stress: 1.3, budget: 0.002, highestTarget: 75}
+)
+
+const (
+	lowestTarget = 30
+	targetStep   = 5
+	// Current settings stay if they hold within keepBudget times the budget, at up to keepCost times the least cost.
+	keepBudget = 1.25
+	keepCost   = 1.1
+	// A pod size must be this much cheaper than a preferred one.
+	otherPodCost = 0.98
+	// The maximum must hold surge times the highest demand at the target. One that holds tightSurge times it is left alone.
+	surge      = 1.5
+	tightSurge = 1.1
+)
+
+// Problem is what may be chosen.
+type Problem struct {
+	Load    Load
+	Profile Profile
+	// GiBPrice is in cores.
+	GiBPrice float64
+	// Current is what stays if it is near enough to the best; nil if it cannot stay.
+	Current *Settings
+	// Pods are the current autoscaler with each pod size on offer, the preferred ones first.
+	// The first of their metrics is the CPU metric whose target is chosen.
+	Pods []Settings
+	// FixedTarget, FixedMin and FixedMax keep those settings as they are in Pods.
+	FixedTarget, FixedMin, FixedMax bool
+	// LeastMin is the lowest minimum on offer.
+	LeastMin int
+	// MostWork is the most CPU that a pod may be meant to use at the target.
+	MostWork float64
+}
+
+// Solution is the chosen settings.
+type Solution struct {
+	Settings
+	// Pod is the index of the chosen pod size, or -1 if the current settings stay, but perhaps for their maximum.
+	Pod int
+	// Holds is false if nothing on offer holds the load.
+	Holds bool
+}
+
+// Target is the utilization target of the first metric.
+func (s Settings) Target() int { return s.Metrics[0].Utilization }
+
+// Cost is what the pods reserve on average, in cores.
+func (s Settings) Cost(outcome Outcome, gibPrice float64) float64 {
+	return outcome.MeanPods * (s.Cores + gibPrice*s.GiB)
+}
+
+type tuner struct {
+	Problem
+	stressed trial
+	// peak is the highest usage of the tuned metric, and peakDemand that of the whole pod.
+	peak, peakDemand float64
+}
+
+type candidate struct {
+	Solution
+	cost float64
+}
+
+// Tune returns the cheapest settings that hold the load with room for days that it has not seen.
+func Tune(problem Problem) Solution {
+	steps := stats.Count(problem.Load.Demand)
+	t := tuner{
+		Problem:  problem,
+		stressed: trial{load: problem.Load, scale: problem.Profile.stress, giveUp: int(problem.Profile.budget * float64(steps))},
+		peak:     stats.Max(problem.Pods[0].Metrics[0].Usage), peakDemand: stats.Max(problem.Load.Demand),
+	}
+	best := candidate{cost: math.Inf(1)}
+	for pod := range t.Pods {
+		if found := t.search(pod, best.cost); found.cost < otherPodCost*best.cost {
+			best = found
+		}
+	}
+	if !best.Holds {
+		return t.leastOverloaded()
+	}
+	if current, ok := t.nearEnough(best.Settings); ok {
+		return Solution{Settings: current, Pod: -1, Holds: true}
+	}
+	return best.Solution
+}
+
+// search walks the edge between what holds and what does not: a higher target needs a minimum at least as high.
+func (t *tuner) search(pod int, toBeat float64) candidate {
+	best := candidate{cost: math.Inf(1)}
+	minimums := t.minimums(t.Pods[pod])
+	for _, target := range t.targets(t.Pods[pod]) {
+		for ; len(minimums) > 0; minimums = minimums[1:] {
+			settings := t.with(t.Pods[pod], target, minimums[0])
+			if settings.Cost(Outcome{MeanPods: float64(settings.Min)}, t.GiBPrice) >= min(toBeat, best.cost) {
+				return best
+			}
+			if outcome := t.stressed.run(settings); outcome.Overloaded <= t.stressed.giveUp {
+				if cost := settings.Cost(outcome, t.GiBPrice); cost < best.cost {
+					best = candidate{Solution{Settings: settings, Pod: pod, Holds: true}, cost}
+				}
+				break
+			}
+		}
+	}
+	return best
+}
+
+func (t *tuner) targets(pod Settings) []int {
+	current := pod.Target()
+	if t.FixedTarget || current == 0 {
+		return []int{current}
+	}
+	var targets []int
+	for target := lowestTarget; target <= t.Profile.highestTarget; target += targetStep {
+		if target <= current || pod.Cores*float64(target)/100 <= t.MostWork {
+			targets = append(targets, target)
+		}
+	}
+	if len(targets) == 0 {
+		return []int{current}
+	}
+	return targets
+}
+
+// minimums rise by about a seventh, up to the count that holds the highest demand without scaling.
+func (t *tuner) minimums(pod Settings) []int {
+	if t.FixedMin {
+		return []int{pod.Min}
+	}
+	highest := math.Ceil(t.peakDemand * t.Profile.stress / pod.Cores)
+	if t.FixedMax {
+		highest = min(highest, float64(pod.Max))
+	}
+	minimums := []int{t.LeastMin}
+	for count := t.LeastMin; float64(count) < min(highest, math.MaxInt16); {
+		count = min(count+max(1, count/7), int(highest))
+		minimums = append(minimums, count)
+	}
+	return minimums
+}
+
+// with returns a pod's settings with that target and minimum, and a maximum that leaves room for a surge.
+func (t *tuner) with(pod Settings, target, minimum int) Settings {
+	pod.Metrics = slices.Clone(pod.Metrics)
+	pod.Metrics[0].Utilization = target
+	pod.Min = minimum
+	return t.withRoom(pod)
+}
+
+func (t *tuner) withRoom(settings Settings) Settings {
+	if !t.FixedMax && settings.Max < max(settings.Min, t.podsFor(settings, tightSurge)) {
+		settings.Max = max(settings.Min, t.podsFor(settings, surge))
+	}
+	return settings
+}
+
+// podsFor is how many pods hold a multiple of the highest demand at the target.
+func (t *tuner) podsFor(settings Settings, multiple float64) int {
+	perPod := settings.Metrics[0].AtTarget()
+	if perPod <= 0 {
+		return 0
+	}
+	return int(min(math.Ceil(multiple*t.peak/perPod), math.MaxInt16))
+}
+
+// nearEnough returns the current settings, with a higher maximum if they need one, if the best is not worth a change.
+func (t *tuner) nearEnough(best Settings) (Settings, bool) {
+	if t.Current == nil {
+		return Settings{}, false
+	}
+	current := t.withRoom(*t.Current)
+	plain := trial{load: t.Load, scale: 1, giveUp: math.MaxInt}
+	outcome := plain.run(current)
+	return current, outcome.OverloadedShare() <= min(keepBudget*t.Profile.budget, 0.01) &&
+		current.Cost(outcome, t.GiBPrice) <= keepCost*best.Cost(plain.run(best), t.GiBPrice)
+}
+
+// leastOverloaded is the answer where the settings that cannot change let nothing hold.
+func (t *tuner) leastOverloaded() Solution {
+	plain := trial{load: t.Load, scale: 1, giveUp: math.MaxInt}
+	best, least := Solution{}, math.Inf(1)
+	consider := func(settings Settings, pod int) {
+		// Only a clear gain is worth a change.
+		if share := plain.run(settings).OverloadedShare(); share < 0.8*least && least > t.Profile.budget {
+			best, least = Solution{Settings: settings, Pod: pod, Holds: share <= 0.01}, share
+		}
+	}
+	if t.Current != nil {
+		consider(t.withRoom(*t.Current), -1)
+	}
+	for pod, settings := range t.Pods {
+		for _, target := range slices.Backward(t.targets(settings)) {
+			consider(t.with(settings, target, settings.Min), pod)
+		}
+	}
+	return best
+}

@@ -1,0 +1,101 @@
+package size
+
+import (
+	"fmt"
+	"math"
+)
+
+// MoreWork is the most that a pod is planned to do, as a multiple of what the history shows one doing.
+const MoreWork = 1.25
+
+const (
+	// throttleRaise multiplies a limit that throttled heavily.
+	throttleRaise = 1.5
+	// A CPU limit is safe from cpuLimitFloor times the p99 on. One that must be set gets cpuLimitRoom
+	// times it, or guaranteedRoom where the request has to follow.
+	cpuLimitFloor  = 1.1
+	cpuLimitRoom   = 1.5
+	guaranteedRoom = 1.15
+)
+
+func (c Container) adviseCPU() (request, limit Choice) {
+	switch {
+	case c.Guaranteed:
+		return c.CPU.settleEqual(c.cpuRequest(), c.cpuLimit())
+	case c.CPU.Current.Limit == 0 && c.NeedsCPULimit == "":
+		return c.CPU.settleRequest(c.cpuRequest()), Choice{}
+	}
+	return c.CPU.settlePair(c.cpuRequest(), c.cpuLimit())
+}
+
+func (c Container) cpuRequest() need {
+	if tuned := c.TunedCPU; tuned.Amount > 0 {
+		return need{unit: CPU, floor: tuned.Amount, want: tuned.Amount, ceiling: tuned.Amount, reason: tuned.Reason}
+	}
+	level := c.Usage.CPU.Quantile(c.Profile.cpuPercentile)
+	want := level + c.Profile.cpuHeadroom*math.Sqrt(level)
+	reason := fmt.Sprintf("%s of %s plus headroom", percentile(c.Profile.cpuPercentile), CPU.Text(level))
+	request := near(CPU, max(level, 0.8*want), want, requestTolerance, reason)
+	if c.Usage.Throttling.Share > 0 {
+		request.prefer(Bound{level * throttleRaise, fmt.Sprintf("1.5 × %s, since throttled usage is less than the demand", CPU.Text(level))})
+		request.neverLower()
+	}
+	return request
+}
+
+func (c Container) cpuLimit() need {
+	burst, what := c.Usage.CPU.Quantile(0.99), "p99"
+	if c.TunedCPU.Amount > 0 {
+		// New autoscaler settings give a pod up to its request to do, and not much more than it did.
+		burst, what = min(c.TunedCPU.Amount, MoreWork*burst), "planned load"
+	}
+	room := cpuLimitRoom
+	if c.Guaranteed {
+		room = guaranteedRoom
+	}
+	limit := near(CPU, cpuLimitFloor*burst, room*burst, requestTolerance, fmt.Sprintf("%g × the %s of %s", room, what, CPU.Text(burst)))
+	if c.Guaranteed && c.TunedCPU.Amount > 0 {
+		limit = c.cpuRequest()
+	}
+	if c.CPU.Current.Limit == 0 {
+		limit.reason += ", since " + c.NeedsCPULimit
+	}
+	limit.atLeast(Bound{c.Usage.StartupCPU, "the start-up burst of " + CPU.Text(c.Usage.StartupCPU)})
+	if throttled := c.throttledLimit(); throttled > 0 {
+		limit.atLeast(Bound{throttleRaise * throttled, fmt.Sprintf("1.5 × the %s at which %.0f%% of periods were throttled", CPU.Text(throttled), 100*c.Usage.Throttling.Share)})
+	}
+	// A lower CPU limit saves nothing, and bursts shorter than a scrape do not show in the history.
+	if !c.Guaranteed || c.Usage.Throttling.Share > 0 {
+		limit.neverLower()
+	}
+	return limit
+}
+
+// throttledLimit is the limit that throttled heavily. Where the history does not say, it is the
+// chart's, unless that is already well above any limit that the usage can have hit.
+func (c Container) throttledLimit() float64 {
+	throttling := c.Usage.Throttling
+	if throttling.Estimated && below(c.CPU.Current.Limit, throttleRaise*throttling.Limit) {
+		return max(c.CPU.Current.Limit, throttling.Limit)
+	}
+	return throttling.Limit
+}
+
+// Throttled reports whether the current CPU limit is one that throttled heavily, or too near it.
+func (c Container) Throttled() bool {
+	return c.CPU.Current.Limit > 0 && below(c.CPU.Current.Limit, throttleRaise*c.throttledLimit())
+}
+
+func (c Container) cpuNotes() []string {
+	var notes []string
+	if throttling := c.Usage.Throttling; throttling.Share > 0 {
+		notes = append(notes, fmt.Sprintf("It was throttled in %.0f%% of CPU periods, so its real demand is higher than the usage shown.", 100*throttling.Share))
+		if throttling.Estimated && !c.Throttled() && c.CPU.Current.Limit > 0 {
+			notes = append(notes, "The history does not hold past limits, and usage stayed far below the present one. If it ran with this limit, raise it by half.")
+		}
+	}
+	if burst := c.Usage.StartupCPU; c.Usage.Runs == 0 && burst > 2*c.Usage.CPU.Quantile(0.95)+CPU.slack {
+		notes = append(notes, fmt.Sprintf("It bursts to %s of CPU while it starts. The request leaves that out, but a CPU limit must not be lower.", CPU.Text(burst)))
+	}
+	return notes
+}

@@ -1,0 +1,85 @@
+package size
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// Unit is how the amounts of one resource are rounded and written.
+type Unit struct {
+	// grain is the smallest difference that can be written, and least the smallest amount advised.
+	grain, least float64
+	// slack is a difference too small to be worth an edit.
+	slack float64
+	step  func(amount float64) float64
+	// Text writes an amount as a Kubernetes quantity.
+	Text func(amount float64) string
+}
+
+// The units.
+var (
+	CPU    = Unit{grain: 0.001, least: 0.01, slack: 0.02, step: cpuStep, Text: cpuText}
+	Memory = Unit{grain: MiB, least: 16 * MiB, slack: 24 * MiB, step: memoryStep, Text: memoryText}
+)
+
+func cpuStep(cores float64) float64 {
+	switch {
+	case cores <= 0.1:
+		return 0.005
+	case cores <= 1:
+		return 0.01
+	case cores <= 4:
+		return 0.05
+	case cores <= 10:
+		return 0.1
+	}
+	return 0.25
+}
+
+// memoryStep cuts each doubling into 32 steps, of 8Mi at least.
+func memoryStep(bytes float64) float64 {
+	return max(8*MiB, math.Exp2(math.Floor(math.Log2(bytes)))/32)
+}
+
+func cpuText(cores float64) string {
+	millicores := int64(math.Round(cores * 1000))
+	if millicores%1000 == 0 {
+		return strconv.FormatInt(millicores/1000, 10)
+	}
+	return fmt.Sprintf("%dm", millicores)
+}
+
+func memoryText(bytes float64) string {
+	mebibytes := int64(math.Round(bytes / MiB))
+	if mebibytes > 0 && mebibytes%1024 == 0 {
+		return fmt.Sprintf("%dGi", mebibytes/1024)
+	}
+	return fmt.Sprintf("%dMi", mebibytes)
+}
+
+// noise is the relative error of amounts that have been through float32.
+const noise = 1e-6
+
+// Up rounds up to an amount that people write.
+func (u Unit) Up(amount float64) float64 {
+	amount = max(amount, u.least)
+	step := u.step(amount)
+	return u.exact(math.Ceil(amount*(1-noise)/step) * step)
+}
+
+// down rounds down to an amount that people write, or to a finer one if that would fall below floor.
+func (u Unit) down(amount, floor float64) float64 {
+	step := u.step(amount)
+	if rounded := math.Floor(amount*(1+noise)/step) * step; rounded >= max(floor, u.grain) {
+		return u.exact(rounded)
+	}
+	return u.exact(max(1, math.Floor(amount*(1+noise)/u.grain)) * u.grain)
+}
+
+func (u Unit) exact(amount float64) float64 { return math.Round(amount*1000) / 1000 }
+
+// Same reports whether two amounts differ by no more than rounding error.
+func Same(a, b float64) bool { return math.Abs(a-b) <= noise*max(a, b) }
+
+func below(a, b float64) bool { return a < b && !Same(a, b) }

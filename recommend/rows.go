@@ -1,0 +1,283 @@
+package recommend
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/recommend/history"
+	"github.com/chartfit/chartfit/recommend/internal/hpa"
+	"github.com/chartfit/chartfit/recommend/internal/size"
+	"github.com/chartfit/chartfit/recommend/internal/stats"
+	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/patch"
+	"github.com/chartfit/chartfit/rules/capacity"
+)
+
+// report sets the advice against what the patch really does.
+func (a *adviser) report(result *patch.Result) *Report {
+	report := &Report{
+		Release: a.release.Name, Namespace: a.release.Namespace, Profile: a.policy.Profile,
+		Start: a.past.Start, End: a.past.End, Synthetic: a.past.Synthetic,
+		Containers: []Container{}, Autoscalers: []Autoscaler{}, Patch: result.Overlay, SideEffects: []SideEffect{},
+		Missing: a.missing(), Notes: a.unmatchedOverrides(),
+	}
+	patched := index(result.Patched)
+	after := a.admittedAfter(patched)
+	replays := map[*workload]*Comparison[replayed]{}
+	for i, s := range a.scalers {
+		replay := s.replay(patched.autoscalers[s.ObjectID], after)
+		if replay != nil {
+			replays[s.workload] = replay
+		}
+		report.Autoscalers = append(report.Autoscalers, a.autoscalerRow(s, patched, result.Autoscalers[i], replay))
+	}
+	outcomes := result.Containers
+	for _, w := range a.workloads {
+		saving := a.autoscalerSaving(w)
+		for _, m := range w.members {
+			var outcome patch.Outcome
+			if !m.injected() {
+				outcome, outcomes = outcomes[0], outcomes[1:]
+			}
+			row := a.containerRow(m, patched, outcome, after[m])
+			if m.past != nil {
+				replicas := replicasOf(m, replays[w])
+				a.addEvidence(&row, m, after[m], replicas)
+				report.Reserved.Current.add(row.Evidence.Current.Reserved)
+				report.Reserved.Proposed.add(a.reserved(m, after[m], replicas.Proposed))
+			}
+			if saving != "" && m.role == render.Regular {
+				row.Notes, saving = append(row.Notes, saving), ""
+			}
+			report.Containers = append(report.Containers, row)
+		}
+	}
+	for _, effect := range result.SideEffects {
+		report.SideEffects = append(report.SideEffects, SideEffect{
+			Object: effect.Object, Field: effect.Field.String(), Before: a.release.Redact(effect.Before), After: patched.Redact(effect.After),
+		})
+	}
+	return report
+}
+
+// admittedAfter is what each container would be admitted with under the patch.
+func (a *adviser) admittedAfter(patched indexed) sized {
+	after := sized{}
+	for _, w := range a.workloads {
+		pod := capacity.Admitted(patched.Release, a.facts.Cluster, cmp.Or(patched.workloads[w.ObjectID], w.Workload))
+		for _, m := range w.members {
+			input := m.input
+			if !m.injected() {
+				resources := resourcesOf(pod, m.name)
+				input.CPU.Current, input.Memory.Current = amounts(resources, corev1.ResourceCPU), amounts(resources, corev1.ResourceMemory)
+			}
+			after[m] = size.Keep(input)
+		}
+	}
+	return after
+}
+
+// newRow fills in what the history and the patch say of a row. Judged is nil without data.
+func (a *adviser) newRow(id render.ObjectID, judged *member, outcome, refused patch.Outcome) Row {
+	row := Row{ObjectID: id, Status: NoData, Reasons: []Reason{}, Notes: []string{}, Keys: []string{}, SharedWith: []string{}}
+	if judged != nil && judged.past != nil {
+		usage := judged.input.Usage
+		row.Status, row.Coverage = TooLittleData, min(1, float64(usage.Span)/float64(max(a.past.End.Sub(a.past.Start), a.past.Step)))
+		if usage.Enough() {
+			row.Status, row.Confidence = Keep, confidence(usage)
+		}
+	}
+	for _, key := range outcome.Keys {
+		row.Keys = append(row.Keys, key.String())
+	}
+	row.SharedWith = appendNew(row.SharedWith, slices.Concat(outcome.SharedWith, refused.SharedWith))
+	row.Notes = appendNew(row.Notes, slices.Concat(outcome.Notes, refused.Notes))
+	if edit := cmp.Or(refused.Unreachable, outcome.Unreachable); edit != nil {
+		row.TemplateEdit = &TemplateEdit{Reason: edit.Reason, File: edit.Location.File, Line: edit.Location.Line, Snippet: edit.Snippet}
+	}
+	return row
+}
+
+func appendNew(list, more []string) []string {
+	for _, text := range more {
+		if !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
+
+func confidence(usage size.Usage) Confidence {
+	switch fullness := usage.Fullness(); {
+	case fullness < 0.4:
+		return Low
+	case fullness < 1, usage.Throttling.Share > 0, usage.OOMKills > 0, usage.Trend.Leak:
+		// Under those, usage is only a lower bound.
+		return Medium
+	}
+	return High
+}
+
+func (a *adviser) containerRow(m *member, patched indexed, outcome patch.Outcome, after size.Advice) Container {
+	row := Container{
+		Row:       a.newRow(m.workload.ObjectID, m, outcome, m.refused),
+		Container: m.name, Role: m.role, Injected: m.injected(), Current: m.declared,
+	}
+	row.Notes = appendNew([]string{}, slices.Concat(m.notes(), m.advice.Notes, row.Notes))
+	advice := m.advice
+	if m.refused.Unreachable != nil && !outcome.Changed {
+		advice = m.unpinned
+	}
+	shown := advice
+	switch {
+	case outcome.Changed:
+		row.Status, row.Confidence, shown = Change, cmp.Or(row.Confidence, Low), after
+		if rendered := patched.workloads[m.workload.ObjectID]; rendered != nil && containerOf(rendered, m.name) != nil {
+			row.Proposed = &containerOf(rendered, m.name).Resources
+		}
+	case sameAmounts(advice, size.Keep(m.input)):
+	case row.TemplateEdit != nil || m.injected() || !a.hasChart:
+		row.Status, row.Proposed = NoValuesPath, new(m.written(advice))
+	default:
+		shown = after
+	}
+	row.Reasons = reasons(advice, shown, size.Keep(m.input), len(row.SharedWith) > 0)
+	return row
+}
+
+// reasons explains the amounts that are shown, which differ from the advice where the chart has the last word.
+func reasons(advice, shown, current size.Advice, shared bool) []Reason {
+	list := []Reason{}
+	add := func(field Field, unit size.Unit, advice, shown, current size.Choice) {
+		text, cause := advice.Reason, "follows from the chart"
+		switch {
+		case shared:
+			cause = "set by a shared key"
+		case size.Same(shown.Amount, current.Amount):
+			cause = "the patch cannot change it"
+		}
+		switch {
+		case size.Same(advice.Amount, shown.Amount):
+		case text == "":
+			text = cause
+		default:
+			text = fmt.Sprintf("%s; by itself it needs %s (%s)", cause, unit.Text(advice.Amount), text)
+		}
+		if text != "" {
+			list = append(list, Reason{field, text})
+		}
+	}
+	add(CPURequest, size.CPU, advice.CPURequest, shown.CPURequest, current.CPURequest)
+	add(CPULimit, size.CPU, advice.CPULimit, shown.CPULimit, current.CPULimit)
+	add(MemoryRequest, size.Memory, advice.MemoryRequest, shown.MemoryRequest, current.MemoryRequest)
+	add(MemoryLimit, size.Memory, advice.MemoryLimit, shown.MemoryLimit, current.MemoryLimit)
+	return list
+}
+
+func (m *member) notes() []string {
+	var notes []string
+	usage := m.input.Usage
+	switch {
+	case m.override.Keep:
+		notes = append(notes, "An override keeps it as it is.")
+	case m.past == nil && m.workload.past != nil && m.role != render.Init:
+		notes = append(notes, "Its workload has history, but under other container names.")
+	case m.past == nil || usage.Enough():
+	case usage.Runs > 0:
+		notes = append(notes, fmt.Sprintf("Sizing needs %d runs, and the history has %d.", size.LeastRuns, usage.Runs))
+	default:
+		notes = append(notes, fmt.Sprintf("Sizing needs about a day of history, and there is %s.", spanText(usage.Span)))
+	}
+	if m.injected() {
+		notes = append(notes, "It runs in the pods but is not in the chart, so size it where it is injected. It counts towards the autoscaler and quotas.")
+	}
+	return notes
+}
+
+func spanText(span time.Duration) string {
+	if span < 2*time.Hour {
+		return fmt.Sprintf("%.0f min", span.Minutes())
+	}
+	return fmt.Sprintf("%.0f h", span.Hours())
+}
+
+func (a *adviser) autoscalerRow(s *scaler, patched indexed, outcome patch.Outcome, replay *Comparison[replayed]) Autoscaler {
+	row := Autoscaler{Row: a.newRow(s.ObjectID, s.main, outcome, s.refused), Current: scalingOf(s.Spec)}
+	row.Reasons, row.Notes = append(row.Reasons, s.reasons...), append(row.Notes, s.notes...)
+	if s.workload != nil {
+		row.Target = &s.workload.ObjectID
+	}
+	switch advice := cmp.Or(s.unpinned, &s.advice); {
+	case outcome.Changed && patched.autoscalers[s.ObjectID] != nil:
+		row.Status, row.Proposed = Change, new(scalingOf(patched.autoscalers[s.ObjectID].Spec))
+	case *advice != row.Current && (row.TemplateEdit != nil || !a.hasChart):
+		row.Status, row.Proposed = NoValuesPath, advice
+	}
+	if s.refused.Unreachable != nil {
+		row.Notes = append(row.Notes, "The patch and its evidence are for the settings that stay. After the edit, run again: other requests may suit the new ones.")
+	}
+	if !s.holds {
+		row.Notes = append(row.Notes, "No settings within reach keep the demand under the ready pods' requests 99% of the time.")
+	}
+	if span := s.timeAtMaximum(a.past.Step); span > 0 {
+		row.Notes = append(row.Notes, fmt.Sprintf("It sat at its maximum under load for %s.", spanText(span)))
+	}
+	if replay != nil {
+		a.addReplay(&row, s, *replay)
+	}
+	return row
+}
+
+// timeAtMaximum is how long the workload had the chart's most replicas and needed more, or zero if that was only brief.
+func (s *scaler) timeAtMaximum(step time.Duration) time.Duration {
+	current := scalingOf(s.Spec)
+	if s.main == nil || current.MinReplicas >= current.MaxReplicas {
+		return 0
+	}
+	metrics := s.settings(s.Spec, currentRequests).Metrics
+	slots := 0
+	for slot, pods := range s.replicas() {
+		if !(pods > float32(current.MaxReplicas)-0.5) {
+			continue
+		}
+		// Of an external metric, the replica count is all that shows.
+		if len(s.external) > 0 || slices.ContainsFunc(metrics, func(m hpa.Metric) bool { return m.Exceeded(slot, int(current.MaxReplicas)) }) {
+			slots++
+		}
+	}
+	if span := time.Duration(slots) * step; span >= 30*time.Minute && slots*100 >= stats.Count(s.replicas()) {
+		return span
+	}
+	return 0
+}
+
+func (a *adviser) missing() []Missing {
+	found := map[render.ObjectID]bool{}
+	for _, w := range a.past.Workloads {
+		found[w.Workload] = true
+	}
+	missing := []Missing{}
+	for _, target := range history.Targets(a.release) {
+		if !found[target.Workload] {
+			missing = append(missing, Missing{Workload: target.Workload, Hint: a.past.Explain(target)})
+		}
+	}
+	return missing
+}
+
+func (a *adviser) unmatchedOverrides() []string {
+	notes := []string{}
+	for _, o := range a.policy.Overrides {
+		matches := func(w *workload) bool {
+			return slices.ContainsFunc(w.members, func(m *member) bool { return o.matches(w.Name, m.name) })
+		}
+		if !slices.ContainsFunc(a.workloads, matches) {
+			notes = append(notes, fmt.Sprintf("The override for workload %s, container %s matches nothing in this release.", cmp.Or(o.Workload, "*"), cmp.Or(o.Container, "*")))
+		}
+	}
+	return notes
+}

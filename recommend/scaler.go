@@ -1,0 +1,282 @@
+package recommend
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/recommend/internal/hpa"
+	"github.com/chartfit/chartfit/recommend/internal/size"
+	"github.com/chartfit/chartfit/recommend/internal/stats"
+	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/patch"
+	"github.com/chartfit/chartfit/rules/capacity"
+)
+
+// scaler is an autoscaler while it is advised on.
+type scaler struct {
+	*render.Autoscaler
+	// workload is nil if the target is not in the release.
+	workload *workload
+	// pod are the containers that run side by side, and main is the one of them that does most.
+	pod  []*member
+	main *member
+	// podLevel are the pod's own requests, which the controller prefers to the containers' sum.
+	podLevel corev1.ResourceList
+	// gauges are the CPU and memory metrics, with the CPU metric to tune first.
+	gauges []gauge
+	// external names the other metrics.
+	external []string
+	// load is nil where there is nothing to replay.
+	load     *hpa.Load
+	leastMin int
+
+	advice  Scaling
+	reasons []Reason
+	notes   []string
+	// holds is false if no settings on offer keep up with the demand.
+	holds                           bool
+	fixedTarget, fixedMin, fixedMax bool
+	// refused is what a patch said of the first advice that it could not carry out, and unpinned is that advice.
+	refused  patch.Outcome
+	unpinned *Scaling
+}
+
+// gauge is a metric that the replay can follow.
+type gauge struct {
+	// index is its place in Spec.Metrics.
+	index    int
+	resource corev1.ResourceName
+	// container is empty for a metric of the whole pod.
+	container string
+	members   []*member
+	usage     []float32
+	perPod    bool
+}
+
+// resourceMetric unpacks a Resource or ContainerResource metric. The name is empty for any other.
+func resourceMetric(metric autoscalingv2.MetricSpec) (name corev1.ResourceName, container string, target autoscalingv2.MetricTarget) {
+	switch {
+	case metric.Resource != nil:
+		return metric.Resource.Name, "", metric.Resource.Target
+	case metric.ContainerResource != nil:
+		return metric.ContainerResource.Name, metric.ContainerResource.Container, metric.ContainerResource.Target
+	}
+	return "", "", target
+}
+
+func metricName(metric autoscalingv2.MetricSpec) string {
+	switch {
+	case metric.External != nil:
+		return metric.External.Metric.Name
+	case metric.Pods != nil:
+		return metric.Pods.Metric.Name
+	case metric.Object != nil:
+		return metric.Object.Metric.Name
+	}
+	return string(metric.Type)
+}
+
+func scalingOf(spec autoscalingv2.HorizontalPodAutoscalerSpec) Scaling {
+	scaling := Scaling{MinReplicas: 1, MaxReplicas: spec.MaxReplicas}
+	if spec.MinReplicas != nil {
+		scaling.MinReplicas = *spec.MinReplicas
+	}
+	for _, metric := range slices.Backward(spec.Metrics) {
+		switch name, _, target := resourceMetric(metric); {
+		case target.AverageUtilization == nil:
+		case name == corev1.ResourceCPU:
+			scaling.CPUUtilization = *target.AverageUtilization
+		case name == corev1.ResourceMemory:
+			scaling.MemoryUtilization = *target.AverageUtilization
+		}
+	}
+	return scaling
+}
+
+func (a *adviser) newScaler(autoscaler *render.Autoscaler, w *workload) *scaler {
+	s := &scaler{Autoscaler: autoscaler, workload: w, advice: scalingOf(autoscaler.Spec), holds: true}
+	if w == nil {
+		s.notes = append(s.notes, "It scales something that is not in this release.")
+		return s
+	}
+	if own := capacity.Admitted(a.release, a.facts.Cluster, w.Workload).Spec.Resources; own != nil {
+		s.podLevel = own.Requests
+	}
+	s.pod = slices.DeleteFunc(slices.Clone(w.members), func(m *member) bool { return m.role == render.Init })
+	for _, m := range s.pod {
+		if m.past != nil && (s.main == nil || stats.Sum(m.past.CPUTotal) > stats.Sum(s.main.past.CPUTotal)) {
+			s.main = m
+		}
+	}
+	s.readMetrics()
+	if w.scaler != nil {
+		w.scaler.leave(s.String() + " scales the same workload, so neither is tuned.")
+		s.leave(w.scaler.String() + " scales the same workload, so neither is tuned.")
+		return s
+	}
+	w.scaler = s
+	if s.main == nil || !s.main.input.Usage.Enough() {
+		return s
+	}
+	if why := s.whyNotReplayed(); why != "" {
+		s.leave(why)
+		return s
+	}
+	s.load = &hpa.Load{Step: a.past.Step, Demand: cpuOf(s.pod), StartupDelay: w.past.StartupDelay}
+	s.leastMin = a.leastMin(s)
+	if len(s.external) > 0 {
+		s.load.Floor = s.externalFloor()
+	}
+	s.fixedMax = len(s.external) > 0
+	s.fixedMin = s.fixedMax || s.advice.MinReplicas == 0
+	return s
+}
+
+func (s *scaler) readMetrics() {
+	for i, metric := range s.Spec.Metrics {
+		name, container, target := resourceMetric(metric)
+		if name != corev1.ResourceCPU && name != corev1.ResourceMemory {
+			s.external = append(s.external, metricName(metric))
+			continue
+		}
+		g := gauge{index: i, resource: name, container: container}
+		g.members = slices.DeleteFunc(slices.Clone(s.pod), func(m *member) bool { return container != "" && m.name != container })
+		if name == corev1.ResourceCPU {
+			g.usage = cpuOf(g.members)
+		} else {
+			g.readMemory(target)
+		}
+		s.gauges = append(s.gauges, g)
+	}
+	rank := func(g gauge) int {
+		switch _, _, target := resourceMetric(s.Spec.Metrics[g.index]); {
+		case g.resource != corev1.ResourceCPU:
+			return 2
+		case target.AverageUtilization == nil:
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(s.gauges, func(x, y gauge) int { return rank(x) - rank(y) })
+	for _, name := range s.external {
+		s.notes = append(s.notes, fmt.Sprintf("The metric %s is not in the history, so it is left alone, and so are the replica bounds.", name))
+	}
+}
+
+// readMemory takes memory to stay with its pod, unless the history shows the autoscaler holding it at the target.
+func (g *gauge) readMemory(target autoscalingv2.MetricTarget) {
+	g.perPod = true
+	var perPod, total [][]float32
+	for _, m := range g.members {
+		if target.AverageUtilization != nil {
+			m.input.MemoryTarget = float64(*target.AverageUtilization) / 100
+		}
+		if m.past == nil {
+			continue
+		}
+		g.perPod = g.perPod && !m.input.SteeredByMemory()
+		all := slices.Clone(m.past.MemoryPeak)
+		for slot := range all {
+			all[slot] *= stats.At(m.past.Running, slot)
+		}
+		perPod, total = append(perPod, m.past.MemoryPeak), append(total, all)
+	}
+	if g.usage = stats.Add(total...); g.perPod {
+		g.usage = stats.Add(perPod...)
+	}
+}
+
+func cpuOf(members []*member) []float32 {
+	var all [][]float32
+	for _, m := range members {
+		if m.past != nil {
+			all = append(all, m.past.CPUTotal)
+		}
+	}
+	return stats.Add(all...)
+}
+
+func (s *scaler) whyNotReplayed() string {
+	switch {
+	case len(s.gauges) == 0 || s.gauges[0].resource != corev1.ResourceCPU:
+		return "It has no CPU metric, so it is not tuned, and the containers are sized from what each replica used."
+	case s.advice.MinReplicas >= s.advice.MaxReplicas:
+		return "Its minimum is not below its maximum, so it does not scale, and the containers are sized from what each replica used."
+	case stats.Count(s.gauges[0].usage) == 0:
+		return fmt.Sprintf("Container %s, which it scales by, has no history.", s.gauges[0].container)
+	case s.main.override.Keep:
+		return fmt.Sprintf("An override keeps container %s as it is, and its autoscaler with it.", s.main.name)
+	}
+	for _, m := range s.gauges[0].members {
+		if s.advice.CPUUtilization > 0 && s.podLevel.Cpu().IsZero() && !m.injected() && m.advise(size.Bound{}).CPURequest.Amount == 0 {
+			return fmt.Sprintf("Container %s has no CPU request and no advice, so the autoscaler cannot work out a utilization.", m.name)
+		}
+	}
+	return ""
+}
+
+// leave gives up tuning, and has the containers sized as those of any other workload.
+func (s *scaler) leave(why string) {
+	s.load, s.advice, s.reasons, s.unpinned, s.holds = nil, scalingOf(s.Spec), nil, nil, true
+	s.notes, s.workload.stale = append(s.notes, why), true
+}
+
+// replicas is how many pods ran: the autoscaler's own record, or else a count of those with usage.
+func (s *scaler) replicas() []float32 {
+	if recorded := s.workload.past.Replicas; stats.Count(recorded) > 0 {
+		return recorded
+	}
+	return s.main.past.Running
+}
+
+// externalFloor is the replicas of each slot in which there were more than CPU can explain.
+func (s *scaler) externalFloor() []float32 {
+	cpu := s.settings(s.Spec, currentRequests).Metrics[0]
+	floor := slices.Clone(s.replicas())
+	for slot, pods := range floor {
+		if float64(stats.At(cpu.Usage, slot)) >= 0.8*float64(pods)*cpu.AtTarget() && cpu.Request > 0 {
+			floor[slot] = 0
+		} else {
+			floor[slot] = float32(math.Round(float64(pods)))
+		}
+	}
+	return floor
+}
+
+// want is the advice as a wish for a patch.
+func (s *scaler) want() patch.AutoscalerWant {
+	want, current := patch.AutoscalerWant{Autoscaler: s.ObjectID}, scalingOf(s.Spec)
+	if s.advice.MinReplicas != current.MinReplicas {
+		want.MinReplicas = new(s.advice.MinReplicas)
+	}
+	if s.advice.MaxReplicas != current.MaxReplicas {
+		want.MaxReplicas = new(s.advice.MaxReplicas)
+	}
+	if s.advice.CPUUtilization != current.CPUUtilization {
+		want.Utilization = map[int]int32{s.gauges[0].index: s.advice.CPUUtilization}
+	}
+	return want
+}
+
+// learn fixes each setting that did not come out as asked, at what it came out as.
+func (s *scaler) learn(patched *render.Autoscaler, outcome patch.Outcome) {
+	if s.load == nil || patched == nil {
+		return
+	}
+	got := scalingOf(patched.Spec)
+	got.MemoryUtilization = s.advice.MemoryUtilization
+	if got == s.advice {
+		return
+	}
+	if s.unpinned == nil {
+		s.refused, s.unpinned = outcome, new(s.advice)
+	}
+	s.fixedTarget = s.fixedTarget || got.CPUUtilization != s.advice.CPUUtilization
+	s.fixedMin = s.fixedMin || got.MinReplicas != s.advice.MinReplicas
+	s.fixedMax = s.fixedMax || got.MaxReplicas != s.advice.MaxReplicas
+	s.advice, s.workload.stale = got, true
+}

@@ -10,6 +10,22 @@ import (
 	"github.com/chartfit/chartfit/render/patch/internal/yamledit"
 )
 
+// Merge returns a values file's bytes with the overlay merged in, changing only what it must.
+// Comments, order, quotes, indentation, flow style, line ends and the encoding stay. Where a changed
+// value has an anchor, the aliases that should not follow it get the old value written out.
+func Merge(file []byte, overlay map[string]any) ([]byte, error) {
+	if len(overlay) == 0 {
+		return file, nil
+	}
+	return rewrite(file, func(text string) (string, error) {
+		splices, err := yamledit.Merge(text, overlay)
+		if err != nil {
+			return "", err
+		}
+		return yamledit.Apply(text, splices)
+	})
+}
+
 // Edit replaces the bytes [Start, End) of a render.Source's Text.
 type Edit struct {
 	File       string

@@ -37,12 +37,9 @@ var (
 
 // knobAt returns the knob for a key, or nil if no number can stand there. unit is for a key that has no value.
 func (s *search) knobAt(key render.Path, unit string, scaling bool) *knob {
-	value := any(s.release.Values)
-	for _, step := range key {
-		if !canHold(value, step) {
-			return nil
-		}
-		value = child(value, step)
+	value, ok := reach(s.release.Values, key)
+	if !ok {
+		return nil
 	}
 	return s.newKnob(&knob{key: s.fromRoot(key), current: value, unit: unit, scaling: scaling})
 }
@@ -70,7 +67,17 @@ func (s *search) newKnob(k *knob) *knob {
 	return k
 }
 
-// canHold reports whether setting step below value would destroy nothing.
+// reach looks a key up, and reports whether setting it would destroy nothing on the way.
+func reach(value any, key render.Path) (any, bool) {
+	for _, step := range key {
+		if !canHold(value, step) {
+			return nil, false
+		}
+		value = child(value, step)
+	}
+	return value, true
+}
+
 func canHold(value any, step string) bool {
 	switch value := value.(type) {
 	case nil, map[string]any:

@@ -115,6 +115,3 @@ func (s *search) mayRetry() bool {
 	s.retries++
 	return s.retries <= mostRetries
 }
-
-// Merge returns a values file's bytes with the overlay merged in, changing only what it must.
-func Merge(file []byte, overlay map[string]any) ([]byte, error) { panic("unimplemented") }

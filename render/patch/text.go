@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/patch/internal/yamledit"
 )
 
 var valuesInText = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
@@ -25,6 +28,82 @@ func (s *search) keysInText(key render.Path, text string) []render.Path {
 	return keys
 }
 
-func (s *search) textCandidates() []candidate               { return nil }
-func (s *search) textKnob(key render.Path, depth int) *knob { return nil }
-func (s *search) overlayTexts(map[string]any, []setting)    {}
+// textCandidates are the resources inside strings of YAML, which charts pass through tpl.
+func (s *search) textCandidates() []candidate {
+	var found []candidate
+	add := func(block render.Path, depth int) {
+		var c candidate
+		for _, size := range sizeSlots {
+			c = append(c, single(s.textKnob(block.Child(size.group, size.name), depth))...)
+		}
+		found = append(found, c)
+	}
+	s.walkValues(func(key render.Path, value any) {
+		text, ok := value.(string)
+		switch {
+		case !ok:
+		case blockName.MatchString(key[len(key)-1]) && !switchName.MatchString(key[len(key)-1]):
+			add(key, len(key))
+		case strings.Contains(text, "image") && strings.Contains(text, "name"):
+			walk(readText(text), slices.Clone(key), func(inner render.Path, value any) {
+				if child(value, "image") != nil && child(value, "name") != nil {
+					add(inner.Child("resources"), len(key))
+				}
+			})
+		}
+	})
+	return found
+}
+
+// textKnob is knobAt for a key that continues inside the string at key[:depth].
+func (s *search) textKnob(key render.Path, depth int) *knob {
+	text, _ := lookup(s.release.Values, key[:depth]).(string)
+	value, ok := reach(readText(text), key[depth:])
+	if !ok {
+		return nil
+	}
+	return s.newKnob(&knob{key: key, textDepth: depth, current: value, unit: usualUnits[key[len(key)-1]]})
+}
+
+// overlayTexts sets the strings in which knobs lie, edited as a file would be.
+func (s *search) overlayTexts(overlay map[string]any, settings []setting) {
+	settings = slices.DeleteFunc(slices.Clone(settings), func(set setting) bool { return set.knob.textDepth == 0 })
+	for len(settings) > 0 {
+		key := settings[0].knob.valuesKey()
+		text, _ := lookup(s.release.Values, key).(string)
+		base, inner := readText(text), any(nil)
+		settings = slices.DeleteFunc(settings, func(set setting) bool {
+			same := slices.Equal(set.knob.valuesKey(), key)
+			if same {
+				inner = put(inner, base, set.knob.key[len(key):], set.value)
+			}
+			return same
+		})
+		// A string that cannot be edited stays, and the render then shows that its knobs do nothing.
+		if splices, err := yamledit.Merge(hideActions(text), inner); err == nil {
+			if edited, err := yamledit.Apply(text, splices); err == nil {
+				put(overlay, s.release.Values, key, edited)
+			}
+		}
+	}
+}
+
+// readText is the value of a string of YAML, or the string itself if it is none.
+func readText(text string) any {
+	var value any
+	if yaml.Unmarshal([]byte(hideActions(text)), &value) != nil {
+		return text
+	}
+	return value
+}
+
+var (
+	actionLine = regexp.MustCompile(`(?m)^[ \t]*\{\{[^{}\n]*\}\}[ \t]*$`)
+	action     = regexp.MustCompile(`\{\{.*?\}\}`)
+)
+
+// hideActions makes a template read as YAML, with every byte in its place.
+func hideActions(text string) string {
+	text = actionLine.ReplaceAllStringFunc(text, func(line string) string { return strings.Repeat("#", len(line)) })
+	return action.ReplaceAllStringFunc(text, func(call string) string { return strings.Repeat("x", len(call)) })
+}

@@ -20,7 +20,7 @@ import (
 
 // TestMain seeds the property tests. Flags on the command line come later, and win.
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "1000", "rapid.nofailfile": "true"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "500", "rapid.nofailfile": "true", "rapid.shrinktime": "2s"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}

@@ -134,7 +134,7 @@ func (e *editor) editMapping(node *yaml.Node, want *tree) bool {
 	if leaks || slices.ContainsFunc(merges, func(merge entry) bool { return e.dangles(merge.value) }) {
 		// No key can be taken out of a merge, so what it should give is written out in its place.
 		rest := want.only(func(name string) bool { return live[name].key == nil })
-		if len(merges) != 1 || rest.isEmpty() {
+		if len(merges) != 1 || want.isEmpty() || (rest.isEmpty() && isFlow(node)) {
 			return false
 		}
 		e.replaceEntry(node, merges[0], rest)

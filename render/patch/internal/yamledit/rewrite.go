@@ -110,12 +110,23 @@ func (e *editor) lines(key *yaml.Node, fields *tree) string {
 
 func (e *editor) replaceEntry(mapping *yaml.Node, old entry, fields *tree) {
 	e.forget(old.value)
-	text := e.lines(old.key, fields)
-	if isFlow(mapping) {
-		text = e.flow(fields)
-		text = text[1 : len(text)-1]
+	start, end := e.start(old.key), e.entryEnd(old)
+	switch {
+	case isFlow(mapping):
+		e.splice(start, end, e.members(fields))
+	case !fields.isEmpty():
+		e.splice(start, end, e.lines(old.key, fields))
+	case old.key == mapping.Content[0] || e.is(e.skip(end, blanks), "#"):
+		e.splice(start, e.skip(end, spaces), "")
+	default:
+		e.splice(e.lineStart(start), min(len(e.text), e.lineEnd(end)+len(e.newline)), "")
 	}
-	e.splice(e.start(old.key), e.entryEnd(old), text)
+}
+
+// members spells a flow mapping without its braces.
+func (e *editor) members(fields *tree) string {
+	text := e.flow(fields)
+	return text[1 : len(text)-1]
 }
 
 // addToBlock puts entries after a block mapping's last one and the comments that are indented under it.
@@ -149,8 +160,7 @@ func (e *editor) endsInSpace(node *yaml.Node) bool {
 // addToFlow puts entries before a mapping's closing brace, on lines of their own if the last entry has one.
 func (e *editor) addToFlow(node *yaml.Node, fields *tree) {
 	end := e.lastEnd(node)
-	inline := e.flow(fields)
-	inline = inline[1 : len(inline)-1]
+	inline := e.members(fields)
 	if len(node.Content) == 0 {
 		if start := e.start(node); e.json && e.margin(start) != "" {
 			e.splice(start, e.end(node), e.spread(fields, e.margin(start)))

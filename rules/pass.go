@@ -3,6 +3,11 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
+
+	"github.com/agnivade/levenshtein"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules/capacity"
@@ -19,12 +24,17 @@ type pass struct {
 	objects   map[render.ObjectID]*render.Object
 	workloads map[*render.Object]*render.Workload
 	pasted    []pastedFile // see pastedFiles
+	// These are filled on first use.
+	admitted, written []*podView
+	ranges            map[string][]corev1.LimitRange // by namespace
 }
 
 func newPass(release *render.Release, facts Facts) *pass {
+	facts.Settings = facts.Settings.WithDefaults()
 	p := &pass{
 		Release:   release,
 		Facts:     facts,
+		ranges:    map[string][]corev1.LimitRange{},
 		objects:   make(map[render.ObjectID]*render.Object, len(release.Objects)),
 		workloads: make(map[*render.Object]*render.Workload, len(release.Workloads)),
 	}
@@ -41,6 +51,11 @@ func newPass(release *render.Release, facts Facts) *pass {
 
 // Find is Release.Find in constant time.
 func (p *pass) Find(id render.ObjectID) *render.Object { return p.objects[id] }
+
+// since reports whether the release is for Kubernetes 1.minor or later.
+func (p *pass) since(minor uint) bool {
+	return p.KubeVersion == nil || p.KubeVersion.AtLeast(version.MajorMinor(1, minor))
+}
 
 // at starts a finding about the value of a field, or about the nearest parent of a missing one.
 func (p *pass) at(object *render.Object, field render.Path, format string, args ...any) Finding {
@@ -91,4 +106,28 @@ func (p *pass) report(finding Finding) {
 		return
 	}
 	p.findings = append(p.findings, finding)
+}
+
+// faultHides reports whether a field looks unset only because it has the wrong type, or is misspelt,
+// or stands at the wrong depth. The rules about fields report those.
+func faultHides(object *render.Object, field render.Path) bool {
+	return slices.ContainsFunc(object.Faults, func(fault render.FieldFault) bool {
+		if fault.Kind != render.UnknownField {
+			return fault.Kind != render.DuplicateField && field.HasPrefix(fault.Path)
+		}
+		parent, key := fault.Path[:len(fault.Path)-1], fault.Path[len(fault.Path)-1]
+		inItem := len(parent) > 2 && field.HasPrefix(parent)
+		return object.Node(field) == nil && (inItem || levenshtein.ComputeDistance(key, field[len(field)-1]) <= 2)
+	})
+}
+
+// rejecter reports a field of one object that fails the API server's validation.
+type rejecter func(field render.Path, format string, args ...any)
+
+func (p *pass) rejecter(object *render.Object, help string) rejecter {
+	return func(field render.Path, format string, args ...any) {
+		if !faultHides(object, field) {
+			p.report(p.at(object, field, format, args...).help("%s", help))
+		}
+	}
 }

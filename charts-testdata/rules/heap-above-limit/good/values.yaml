@@ -1,0 +1,4 @@
+javaOptions: -XX:MaxRAMPercentage=75
+resources:
+  limits:
+    memory: 1Gi

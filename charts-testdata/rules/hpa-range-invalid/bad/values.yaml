@@ -1,0 +1,2 @@
+minReplicas: 12 # want "above maxReplicas 10"
+maxReplicas: 10

@@ -1,0 +1,1 @@
+also: [field-wrong-type]

@@ -1,0 +1,2 @@
+minReplicas: 2
+maxReplicas: 10

@@ -1,0 +1,9 @@
+replicaCount: 2
+autoscaling:
+  enabled: true
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    memory: 256Mi

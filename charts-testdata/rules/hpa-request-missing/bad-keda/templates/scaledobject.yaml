@@ -1,0 +1,11 @@
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata:
+  name: shop
+spec:
+  scaleTargetRef:
+    name: shop
+  triggers:
+    - type: cpu
+      metricType: Utilization
+      metadata: {value: "70"}

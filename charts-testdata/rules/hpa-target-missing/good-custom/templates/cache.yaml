@@ -1,0 +1,6 @@
+apiVersion: example.com/v1
+kind: Cache
+metadata:
+  name: shop
+spec:
+  size: 2

@@ -1,0 +1,3 @@
+settings:
+  maxCPURatio: 2
+  cpuFloor: 200m

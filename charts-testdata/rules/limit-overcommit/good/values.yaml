@@ -1,0 +1,7 @@
+resources:
+  requests:
+    cpu: 400m
+    memory: 256Mi
+  limits:
+    cpu: 2
+    memory: 1Gi

@@ -1,0 +1,3 @@
+resources:
+  requests:
+    memory: 2Gi # want

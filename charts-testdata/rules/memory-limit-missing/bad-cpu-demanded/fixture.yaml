@@ -1,0 +1,2 @@
+settings:
+  requireCPULimit: true

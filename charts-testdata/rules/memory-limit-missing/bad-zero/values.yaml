@@ -1,0 +1,3 @@
+resources:
+  limits:
+    memory: 0 # want "set to 0"

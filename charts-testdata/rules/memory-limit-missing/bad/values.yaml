@@ -1,0 +1,4 @@
+resources: # want
+  requests:
+    cpu: 100m
+    memory: 256Mi

@@ -1,0 +1,4 @@
+cacheSize: 2Gi # want
+resources:
+  limits:
+    memory: 1Gi

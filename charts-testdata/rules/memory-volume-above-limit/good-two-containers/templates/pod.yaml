@@ -1,0 +1,20 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: shop
+spec:
+  containers:
+    - name: app
+      image: shop:1
+      resources:
+        {{- toYaml .Values.resources | nindent 8 }}
+    - name: worker
+      image: worker:1
+      resources:
+        limits:
+          memory: 2Gi
+  volumes:
+    - name: cache
+      emptyDir:
+        medium: Memory
+        sizeLimit: {{ .Values.cacheSize }}

@@ -1,0 +1,17 @@
+apiVersion: v1
+kind: Pod
+metadata:
+  name: shop
+spec:
+  containers:
+    - name: app
+      image: shop:1
+      resources:
+        {{- toYaml .Values.resources | nindent 8 }}
+    - name: worker
+      image: worker:1
+  volumes:
+    - name: cache
+      emptyDir:
+        medium: Memory
+        sizeLimit: {{ .Values.cacheSize }}

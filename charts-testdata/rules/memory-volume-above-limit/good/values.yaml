@@ -1,0 +1,4 @@
+cacheSize: 256Mi
+resources:
+  limits:
+    memory: 1Gi

@@ -1,0 +1,1 @@
+size: 10GB # want "storage request"

@@ -1,0 +1,3 @@
+resources:
+  limits:
+    memory: 2GiB # want "write 2Gi"

@@ -1,0 +1,5 @@
+resources:
+  requests:
+    cpu: 100m
+  limits:
+    memory: 256Mi

@@ -1,0 +1,4 @@
+resources:
+  limits:
+    cpu: 1000m
+    memory: 512Mi

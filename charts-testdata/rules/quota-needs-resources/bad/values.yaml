@@ -1,0 +1,3 @@
+resources: # want "limits.memory"
+  requests:
+    memory: 256Mi

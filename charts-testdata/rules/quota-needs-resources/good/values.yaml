@@ -1,0 +1,5 @@
+resources:
+  requests:
+    memory: 256Mi
+  limits:
+    memory: 256Mi

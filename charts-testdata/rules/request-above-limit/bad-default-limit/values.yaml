@@ -1,0 +1,3 @@
+resources:
+  requests:
+    cpu: 1 # want "LimitRange"

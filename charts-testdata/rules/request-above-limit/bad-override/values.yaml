@@ -1,0 +1,5 @@
+resources:
+  requests:
+    cpu: 500m
+  limits:
+    cpu: 1

@@ -1,0 +1,2 @@
+options:
+  kubeVersion: 1.33.0

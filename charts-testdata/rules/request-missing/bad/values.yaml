@@ -1,0 +1,1 @@
+resources: {} # want "no CPU or memory request"

@@ -1,0 +1,1 @@
+also: [quantity-invalid, resource-name-invalid]

@@ -1,0 +1,4 @@
+resources:
+  requests:
+    cpu: 1 core
+    memroy: 256Mi

@@ -1,0 +1,127 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+func init() {
+	register(Rule{
+		ID:       "hpa-target-missing",
+		Severity: Warning,
+		Summary:  "An autoscaler names a workload or a container that is not in the release.",
+		Explanation: "The API server accepts the autoscaler, and it then scales nothing. The usual causes are a name built " +
+			"by another helper than the workload's, and `kind: Deployment` for a StatefulSet. If another release owns the " +
+			"workload, suppress the finding.",
+		Bad:   "scaleTargetRef:\n  apiVersion: apps/v1\n  kind: Deployment\n  name: shop-web",
+		Good:  "scaleTargetRef:\n  apiVersion: apps/v1\n  kind: Deployment\n  name: shop",
+		check: checkScaleTargets,
+	})
+	register(Rule{
+		ID:       "hpa-replicas-set",
+		Severity: Warning,
+		Summary:  "A workload sets replicas although an autoscaler steers it.",
+		Explanation: "Each upgrade puts the chart's number back, whatever the load: Helm 3 resets it and pods are dropped " +
+			"until the autoscaler recovers, and Helm 4 fails with a conflict. Print `replicas` only while autoscaling is off.",
+		Bad:   "spec:\n  replicas: {{ .Values.replicaCount }}",
+		Good:  "spec:\n  {{- if not .Values.autoscaling.enabled }}\n  replicas: {{ .Values.replicaCount }}\n  {{- end }}",
+		check: checkReplicasLeftUnset,
+	})
+}
+
+func scaleTarget(scaler *render.Autoscaler) render.ObjectID {
+	return render.ObjectID{Kind: scaler.Spec.ScaleTargetRef.Kind, Namespace: scaler.Namespace, Name: scaler.Spec.ScaleTargetRef.Name}
+}
+
+func checkScaleTargets(p *pass) {
+	operated := map[render.ObjectID]bool{}
+	for _, workload := range p.Workloads {
+		operated[workload.Controller] = true
+	}
+	ref := render.Path{"spec", "scaleTargetRef"}
+	for _, scaler := range p.Autoscalers {
+		id, version := scaleTarget(scaler), scaler.Spec.ScaleTargetRef.APIVersion
+		switch target := p.Find(id); {
+		case id.Kind == "" || id.Name == "": // hpa-range-invalid
+		case target == nil && !operated[id]:
+			p.report(p.absentTarget(scaler, id))
+		case target == nil:
+		case target.Typed != nil && slices.Contains([]string{"DaemonSet", "Job", "CronJob", "Pod", "Service"}, id.Kind):
+			p.report(p.at(scaler.Object, ref.Child("kind"), "a %s has no replicas to scale", id.Kind).
+				help("an autoscaler can steer a Deployment, a StatefulSet, or a custom resource with a scale subresource"))
+		case apiGroup(version) != apiGroup(target.APIVersion) && (apiGroup(version) != "" || (!isKEDA(scaler) && !p.since(referenceGroupSince))):
+			p.report(p.at(scaler.Object, ref.Child("apiVersion"), "scaleTargetRef has the apiVersion %q, but %s is in %s", version, id, target.APIVersion).
+				help("the autoscaler will not find it; write %s", target.APIVersion))
+		}
+	}
+	p.eachScaledPod(p.checkMeasuredContainers)
+}
+
+func apiGroup(apiVersion string) string { return schema.FromAPIVersionAndKind(apiVersion, "").Group }
+
+func (p *pass) absentTarget(scaler *render.Autoscaler, id render.ObjectID) Finding {
+	var nearest *render.Workload
+	var least int
+	for _, workload := range p.Workloads {
+		if workload.ReplicasPath == nil {
+			continue
+		}
+		if distance := levenshtein.ComputeDistance(workload.Name, id.Name); nearest == nil || distance < least {
+			nearest, least = workload, distance
+		}
+	}
+	field := render.Path{"spec", "scaleTargetRef", "name"}
+	if nearest != nil && least == 0 && nearest.Kind != id.Kind {
+		field[2] = "kind"
+	}
+	finding := p.at(scaler.Object, field, "the release has no %s to scale", id)
+	switch {
+	case nearest == nil:
+		return finding.help("the autoscaler does nothing unless another release installs it")
+	case nearest.Namespace != id.Namespace:
+		return finding.help("an autoscaler looks only in its own namespace, %s; %s is in %s", id.Namespace, nearest.ObjectID, nearest.Namespace)
+	}
+	return finding.related(nearest.Origin(render.Path{"metadata", "name"})).help("did you mean %s?", nearest.ObjectID)
+}
+
+func (p *pass) checkMeasuredContainers(scaler *render.Autoscaler, view *podView) {
+	if view.unsetSeverity() != Error {
+		return // its operator adds containers
+	}
+	for _, metric := range usageMetrics(scaler) {
+		if len(metric.measured(view)) > 0 {
+			continue
+		}
+		var names []string
+		for _, block := range view.running() {
+			names = append(names, block.container.Name)
+		}
+		field := render.Path{"spec", "metrics"}.Index(metric.index).Child("containerResource", "container")
+		if isKEDA(scaler) {
+			field = render.Path{"spec", "triggers"}.Index(metric.index).Child("metadata", "containerName")
+		}
+		p.report(p.at(scaler.Object, field, "%s has no running container %q", view.ObjectID, metric.container).
+			help("the autoscaler cannot read this metric unless the container is injected; the pod runs %s", strings.Join(names, ", ")))
+	}
+}
+
+func checkReplicasLeftUnset(p *pass) {
+	reported := map[*render.Workload]bool{}
+	for _, scaler := range p.Autoscalers {
+		workload := scaler.Target
+		if workload == nil || workload.Replicas == nil || reported[workload] {
+			continue
+		}
+		reported[workload] = true
+		// The field should not be there, so the template is at fault whichever value it prints.
+		origin := workload.NameOrigin(workload.ReplicasPath)
+		p.report(p.from(origin, workload.Object, workload.ReplicasPath, "replicas is set to %d although %s steers it", *workload.Replicas, scaler.ObjectID).
+			related(scaler.Origin(render.Path{"spec", "scaleTargetRef"})).
+			help("each upgrade resets the count under Helm 3, and fails with a conflict under Helm 4; print replicas only while autoscaling is off"))
+	}
+}

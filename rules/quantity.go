@@ -1,0 +1,133 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// quantityField is an amount of some resource that a chart writes.
+type quantityField struct {
+	object *render.Object
+	path   render.Path
+	// name is the resource, without a quota's "requests." or "limits.".
+	name  corev1.ResourceName
+	value resource.Quantity
+	// block and side are set for a request or a limit of a pod.
+	block *resourceBlock
+	side  side
+}
+
+// quantityFields lists the amounts in pods, volumes, claims, quotas and LimitRanges.
+func (p *pass) quantityFields() []quantityField {
+	var fields []quantityField
+	for _, view := range p.admittedPods() {
+		for _, block := range view.blocks() {
+			for _, side := range bothSides {
+				for _, name := range namesIn(side.of(block.written)) {
+					fields = append(fields, block.quantityField(side, name))
+				}
+			}
+		}
+		for i, volume := range view.Pod.Spec.Volumes {
+			path := view.PodPath.Child("volumes").Index(i)
+			if volume.EmptyDir != nil && volume.EmptyDir.SizeLimit != nil {
+				fields = append(fields, quantityField{
+					object: view.Object, path: path.Child("emptyDir", "sizeLimit"), name: corev1.ResourceStorage, value: *volume.EmptyDir.SizeLimit,
+				})
+			}
+		}
+	}
+	for _, object := range p.Objects {
+		fields = append(fields, quantitiesBesidePods(object)...)
+	}
+	return fields
+}
+
+func (b *resourceBlock) quantityField(side side, name corev1.ResourceName) quantityField {
+	return quantityField{b.workload.Object, b.field(side, name), name, side.of(b.written)[name], b, side}
+}
+
+func quantitiesBesidePods(object *render.Object) []quantityField {
+	var fields []quantityField
+	add := func(list corev1.ResourceList, path render.Path) {
+		for _, name := range namesIn(list) {
+			fields = append(fields, quantityField{object: object, path: path.Child(string(name)), name: bareResource(name), value: list[name]})
+		}
+	}
+	switch typed := object.Typed.(type) {
+	case *corev1.PersistentVolumeClaim:
+		add(typed.Spec.Resources.Requests, render.Path{"spec", "resources", "requests"})
+	case *appsv1.StatefulSet:
+		for i, claim := range typed.Spec.VolumeClaimTemplates {
+			add(claim.Spec.Resources.Requests, render.Path{"spec", "volumeClaimTemplates"}.Index(i).Child("spec", "resources", "requests"))
+		}
+	case *corev1.ResourceQuota:
+		add(typed.Spec.Hard, render.Path{"spec", "hard"})
+	case *corev1.LimitRange:
+		for i, item := range typed.Spec.Limits {
+			path := render.Path{"spec", "limits"}.Index(i)
+			add(item.Min, path.Child("min"))
+			add(item.Max, path.Child("max"))
+			add(item.Default, path.Child("default"))
+			add(item.DefaultRequest, path.Child("defaultRequest"))
+		}
+	}
+	return fields
+}
+
+func bareResource(name corev1.ResourceName) corev1.ResourceName {
+	return corev1.ResourceName(strings.TrimPrefix(strings.TrimPrefix(string(name), "requests."), "limits."))
+}
+
+func (q quantityField) text() string {
+	if node := q.object.Node(q.path); node != nil {
+		return node.Value
+	}
+	return q.value.String()
+}
+
+// quantityLabel names the field at path in a sentence, such as "memory request" or "sizeLimit".
+func quantityLabel(path render.Path) string {
+	label := spoken(corev1.ResourceName(path[len(path)-1]))
+	if len(path) > 1 && slices.Contains(bothSides, side(path[len(path)-2])) {
+		label += " " + side(path[len(path)-2]).noun()
+	}
+	return label
+}
+
+// respellings are the fixes that write each of the spellings in place of text, which a finding points at.
+func (p *pass) respellings(finding Finding, text string, spellings []string) []Fix {
+	source, start := p.editableAt(finding.Location), -1
+	if source != nil && finding.Flag == "" {
+		rest := strings.TrimLeft(source.Text[offsetOf(source, finding.Location):], `"'`)
+		if strings.HasPrefix(rest, text) {
+			start = len(source.Text) - len(rest)
+		}
+	}
+	var fixes []Fix
+	for _, spelling := range spellings {
+		fix := Fix{Description: "write " + spelling + unitGloss(spelling)}
+		if start >= 0 {
+			fix = replacing(source, start, start+len(text), spelling, fix.Description)
+		}
+		fixes = append(fixes, fix)
+	}
+	return fixes
+}
+
+func unitGloss(spelling string) string {
+	gloss := map[string]string{
+		"m": "thousandths of a core", "k": "kilobytes", "M": "megabytes", "G": "gigabytes", "T": "terabytes",
+		"Ki": "kibibytes", "Mi": "mebibytes", "Gi": "gibibytes", "Ti": "tebibytes",
+	}[strings.TrimLeft(spelling, "0123456789.")]
+	if gloss == "" {
+		return ""
+	}
+	return " (" + gloss + ")"
+}

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/chartfit/chartfit/cmd/internal/remote"
 )
 
 // chartLocation is a chart on disk.
@@ -14,10 +16,15 @@ type chartLocation struct {
 	path, name string
 	// repository is the absolute folder that nothing in the chart may leave.
 	repository string
+	// remote is where path is pulled from, if it is.
+	remote remote.Chart
 }
 
 // resolveCharts turns any command's argument into charts: a folder, an archive, or a tree to search.
 func (s *session) resolveCharts(argument string) ([]chartLocation, error) {
+	if mayBeRemote(argument) {
+		return s.resolveRemote(argument)
+	}
 	info, err := os.Stat(argument)
 	if err != nil {
 		return nil, fmt.Errorf("no chart at %s: %w", argument, withoutPath(err))

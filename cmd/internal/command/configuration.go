@@ -103,6 +103,9 @@ func configured(c *config.Config, chart chartLocation, environment string) (targ
 	o.Repository, o.Kinds = chart.repository, c.Kinds
 	o.Release, o.Namespace, o.KubeVersion, o.APIVersions = e.Release, e.Namespace, e.KubeVersion, e.APIVersions
 	o.ValuesFiles, o.Set = e.Values, e.Set
+	if chart.remote.Reference != "" {
+		t.remote, o.ShownAs = chart.remote, chart.name
+	}
 	if t.History.Recording != "" {
 		t.History.Recording = relative(t.History.Recording)
 	}

@@ -41,7 +41,7 @@ func chartFlags(own ...cli.Flag) []cli.Flag {
 		list("env", "use the configuration's environment `NAME`"),
 		text("config", "read the configuration from `FILE` (default: the nearest .chartfit.yaml)"),
 		&cli.BoolFlag{Name: "no-config", Usage: "read no configuration", Category: chartCategory},
-	}, limitFlags(), own)
+	}, remoteFlags(), limitFlags(), own)
 }
 
 func limitFlags() []cli.Flag {

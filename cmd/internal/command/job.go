@@ -101,7 +101,7 @@ func stoppedFinding(t target, stopped *worker.StoppedError) rules.Finding {
 		finding.Help = "look for a loop, a recursion or a value that grows without end; if the chart really needs more, raise the limit"
 	}
 	finding.Location = render.Location{File: stopped.File, Line: 1, Column: 1}
-	if stopped.File == "" || stopped.File == t.Chart {
+	if stopped.File == "" || stopped.File == t.Chart || stopped.File == t.Name {
 		finding.Location.File = t.metadataFile()
 	}
 	return finding
@@ -109,6 +109,9 @@ func stoppedFinding(t target, stopped *worker.StoppedError) rules.Finding {
 
 // metadataFile is where a finding about the chart as a whole stands.
 func (t target) metadataFile() string {
+	if t.isRemote() {
+		return t.Name + "/Chart.yaml"
+	}
 	if t.Chart == stdinName || isArchive(t.Chart) {
 		return t.Chart
 	}

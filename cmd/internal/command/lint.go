@@ -23,6 +23,8 @@ func lintCommand() *cli.Command {
 			},
 			failOnFlag(),
 			clusterFlag(),
+			baseFlag("check only the charts affected since `REF`, and report only new findings"),
+			pullFromFlag(),
 			&cli.BoolFlag{Name: "ci-values", Usage: "also check each chart with each of its ci/*-values.yaml files"},
 			&cli.StringFlag{Name: "baseline", Usage: "leave out the findings that `FILE` holds", TakesFile: true},
 			&cli.BoolFlag{Name: "update-baseline", Usage: "write the present findings to the baseline"},
@@ -40,17 +42,32 @@ func runLint(s *session) error {
 	if err != nil {
 		return err
 	}
+	base, err := s.openLintBase()
+	if err != nil {
+		return err
+	}
 	targets, err := s.lintTargets()
 	if err != nil {
+		return err
+	}
+	if targets, err = base.affected(targets); err != nil {
+		return err
+	}
+	if err := s.pull(targets...); err != nil {
 		return err
 	}
 	report, err := s.lint(targets)
 	if err != nil {
 		return err
 	}
+	atBase, err := base.compare(targets, report)
+	if err != nil {
+		return err
+	}
 	if err := s.applyBaseline(known, report); err != nil {
 		return err
 	}
+	report.dropKnown(atBase)
 	for _, destination := range destinations {
 		if err := s.writeReport(report.Report, destination); err != nil {
 			return err

@@ -75,10 +75,14 @@ func (s *session) applyBaseline(file baselineFile, report *lintReport) error {
 	for _, entry := range file.entries {
 		known[entry.Fingerprint] = true
 	}
-	before := len(report.Findings)
-	report.Findings = slices.DeleteFunc(report.Findings, func(f output.Finding) bool { return known[f.Fingerprint] })
-	report.Known += before - len(report.Findings)
+	report.dropKnown(known)
 	return nil
+}
+
+func (r *lintReport) dropKnown(fingerprints map[string]bool) {
+	before := len(r.Findings)
+	r.Findings = slices.DeleteFunc(r.Findings, func(f output.Finding) bool { return fingerprints[f.Fingerprint] })
+	r.Known += before - len(r.Findings)
 }
 
 // absentEntries sorts the entries that a report lacks into those that its run could not see, and a count of the rest.

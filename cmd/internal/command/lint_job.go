@@ -87,6 +87,7 @@ func newLintResult(t target, release *render.Release, findings []rules.Finding) 
 	}
 	for _, f := range redacted(release, findings) {
 		shown := output.Finding{Finding: f, Chart: t.Name, ValuesFile: t.lastValuesFile(), Identity: baseline.Identity(f, result.Names...)}
+		shown.Remote = t.isRemote() && strings.HasPrefix(f.Location.File, t.Name+"/")
 		if t.Chart == stdinName {
 			shown.Source = templates[f.Object]
 		}

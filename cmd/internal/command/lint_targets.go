@@ -59,6 +59,9 @@ func (s *session) lintCharts() ([]chartLocation, error) {
 		if err != nil || len(charts) > 0 {
 			return charts, err
 		}
+		if len(s.skipped) > 0 {
+			return nil, fmt.Errorf("there is nothing to check but %s", strings.Join(s.skipped, ", and "))
+		}
 		arguments = []string{"."}
 	}
 	var charts []chartLocation
@@ -83,7 +86,11 @@ func (s *session) configuredCharts() ([]chartLocation, error) {
 	everything := !isWithin(s.config.Folder(), here) || here == s.config.Folder()
 	for _, entry := range s.config.Charts {
 		if entry.IsRemote() {
-			s.skipped = append(s.skipped, entry.Path+", a remote chart: name it on the command line")
+			found, err := s.configuredRemote(entry)
+			if err != nil {
+				return nil, err
+			}
+			charts = append(charts, found...)
 			continue
 		}
 		path, err := s.config.LocateChart(entry)

@@ -35,6 +35,7 @@ type session struct {
 	piped map[string][]byte
 	// checkedClusters are the cluster files that are known to parse.
 	checkedClusters map[string]bool
+	downloads       downloads
 	cleanups        []func()
 }
 
@@ -50,6 +51,9 @@ func action(run func(*session) error) cli.ActionFunc {
 			return run(s) // the command renders nothing
 		}
 		if err := s.startPool(); err != nil {
+			return err
+		}
+		if err := s.checkVersionFlag(); err != nil {
 			return err
 		}
 		if err := s.loadConfig(); err != nil {

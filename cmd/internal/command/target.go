@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/config"
+	"github.com/chartfit/chartfit/cmd/internal/remote"
 	"github.com/chartfit/chartfit/recommend"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
@@ -28,6 +29,8 @@ type target struct {
 	History config.History
 	Policy  recommend.Policy
 	Prices  config.Prices
+	// remote stays in the parent, since a URL may hold credentials.
+	remote remote.Chart
 }
 
 func (t target) String() string {
@@ -64,7 +67,11 @@ func (s *session) oneTarget() (target, error) {
 		return target{}, fmt.Errorf("%s has the environments %s; pick one with --env, or none with --no-config",
 			charts[0].name, strings.Join(environments, ", "))
 	}
-	return s.newTarget(charts[0], environments[0])
+	t, err := s.newTarget(charts[0], environments[0])
+	if err != nil {
+		return t, err
+	}
+	return t, s.pull(t)
 }
 
 // newTarget layers the configuration, then more values files, then the flags.

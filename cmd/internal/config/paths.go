@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/chartfit/chartfit/cmd/internal/remote"
 )
 
 // ChartFor returns the entry that names a chart most closely, or else an empty one. The chart is
@@ -15,7 +17,7 @@ import (
 func (c *Config) ChartFor(chart string) Chart {
 	best, longest := Chart{}, -1
 	for _, entry := range c.Charts {
-		if entry.Path == chart {
+		if (remote.Chart{Reference: entry.Path}).Name() == chart {
 			return entry
 		}
 		if path := filepath.Join(c.folder, entry.Path); within(path, chart) && len(path) > longest {

@@ -21,8 +21,8 @@ type Base struct {
 	Commit string
 	// Root is the temporary folder that stands for the repository at Commit. LayOut fills it.
 	Root string
-	// StandIns are the archives below Root that LayOut took from the work tree although the base
-	// asked for another version of them, which is not at hand.
+	// StandIns are the archives and submodules below Root that LayOut took from the work tree although
+	// the base asked for another version of them, which is not at hand.
 	StandIns []string
 
 	work    git // runs at the work tree's root

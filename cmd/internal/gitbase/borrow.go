@@ -56,6 +56,7 @@ func (b *Base) borrow(ctx context.Context, old, current string) error {
 				continue
 			}
 		}
+		b.noteMovedSubmodule(name, target)
 		file, err := work.Open(name)
 		if err != nil {
 			return err
@@ -65,6 +66,17 @@ func (b *Base) borrow(ctx context.Context, old, current string) error {
 		}
 	}
 	return nil
+}
+
+// noteMovedSubmodule records the submodule that holds name as a stand-in, if the change moved it.
+func (b *Base) noteMovedSubmodule(name, target string) {
+	for _, changed := range b.changed {
+		if rest, ok := strings.CutPrefix(name, changed+"/"); ok {
+			if folder := filepath.Join(b.Root, strings.TrimSuffix(target, rest)); !slices.Contains(b.StandIns, folder) {
+				b.StandIns = append(b.StandIns, folder)
+			}
+		}
+	}
 }
 
 // unkept lists the files at or below name that no commit of this repository holds.

@@ -142,17 +142,6 @@ func (b *Base) oldName(name string) string {
 	return best
 }
 
-// Renamed gives the work tree's path for a file below Root that git saw moved.
-func (b *Base) Renamed(path string) (string, bool) {
-	name, _ := nameUnder(b.Root, path)
-	for current, old := range b.renamed {
-		if old == name {
-			return filepath.Join(b.work.dir, current), true
-		}
-	}
-	return "", false
-}
-
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil

@@ -23,15 +23,23 @@ func (b *Base) readCommit(ctx context.Context) (err error) {
 
 // LayOut writes a file or chart folder as it was at the base, with all that it reaches, and returns
 // its place below Root, under its old name if it has been moved. It returns "" for a path that is
-// new, and a path outside the repository as it is.
+// new, and a path outside the repository as it is. The path may also be a place below Root.
 //
 // Files that git does not keep, such as ignored archives in charts/, are taken from the work tree.
 func (b *Base) LayOut(ctx context.Context, path string) (string, error) {
-	name, ok := b.name(path)
-	if !ok {
-		return path, nil
+	full, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
 	}
-	old := b.oldName(name)
+	old, isOld := nameUnder(b.Root, full)
+	name := old
+	if !isOld {
+		var ok bool
+		if name, ok = b.name(path); !ok {
+			return path, nil
+		}
+		old = b.oldName(name)
+	}
 	if err := b.layOut(ctx, old, name); err != nil {
 		return "", fmt.Errorf("cannot read %s at the base commit %.12s: %w", path, b.Commit, err)
 	}

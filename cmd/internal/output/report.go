@@ -43,6 +43,8 @@ type Finding struct {
 	Fingerprint string
 	// ValuesFile is the last -f file, if there is one: where to override a chart that cannot be edited.
 	ValuesFile string
+	// Remote is true if Location is a file of a chart that was pulled.
+	Remote bool
 	// Identity is the part of the fingerprint that has no paths in it.
 	Identity string
 	// Source is the "# Source:" comment of a manifest from stdin.

@@ -2,6 +2,7 @@ package output
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -132,6 +133,8 @@ func valueHint(f Finding) string {
 		return ""
 	case f.Flag != "":
 		return fmt.Sprintf("%s comes from %s", f.Key, f.Flag)
+	case f.Remote:
+		return fmt.Sprintf("set %s in %s", f.Key, cmp.Or(f.ValuesFile, "a values file, given with -f"))
 	case f.Vendored:
 		return fmt.Sprintf("this is a subchart's file; set %s in the parent's values", f.Key)
 	default:

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/chartfit/chartfit/recommend/history/internal/promapi"
+	"github.com/chartfit/chartfit/render"
 )
 
 // DefaultWindow covers two weekly cycles.
@@ -62,9 +63,10 @@ var containersOnly = []matcher{{"container", "!=", ""}, {"container", "!=", "POD
 type reader struct {
 	client *promapi.Client
 	grid
-	selector  selector
-	workloads []*workloadUsage
-	notes     []string
+	selector     selector
+	workloads    []*workloadUsage
+	byController map[render.ObjectID]*workloadUsage
+	notes        []string
 	// inNamespaces selects the targets' namespaces, and ofTargets at least their pods.
 	inNamespaces, ofTargets selector
 
@@ -125,8 +127,10 @@ func (r *reader) read(ctx context.Context, targets []Target) error {
 		return nil
 	}
 	var namespaces []string
+	r.byController = map[render.ObjectID]*workloadUsage{}
 	for _, target := range targets {
-		r.workloads = append(r.workloads, newWorkloadUsage(target))
+		workload := newWorkloadUsage(target)
+		r.workloads, r.byController[target.controller()] = append(r.workloads, workload), workload
 		namespaces = append(namespaces, target.controller().Namespace)
 	}
 	r.inNamespaces = r.selector.with(oneOf("namespace", namespaces))

@@ -113,10 +113,8 @@ func (r *reader) assignPods() {
 // workloadOf trusts owners as far as they are known, and names beyond that.
 func (r *reader) workloadOf(lineage []render.ObjectID, whole bool) *workloadUsage {
 	for _, object := range lineage {
-		for _, workload := range r.workloads {
-			if workload.controller() == object {
-				return workload
-			}
+		if workload := r.byController[object]; workload != nil {
+			return workload
 		}
 	}
 	if whole {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -54,6 +55,7 @@ func (c *Client) unreachable(err error) *failure {
 		token       *oauth2.RetrieveError
 		certificate *tls.CertificateVerificationError
 		network     *net.OpError
+		file        *fs.PathError
 	)
 	switch {
 	case errors.As(err, &oversized):
@@ -65,6 +67,8 @@ func (c *Client) unreachable(err error) *failure {
 	case errors.As(err, &token):
 		return c.fail("needs an OAuth2 token, and the token service answered %s", strings.TrimSpace(
 			statusText(token.Response.StatusCode)+" "+c.secrets.quote(token.ErrorCode, nil)))
+	case errors.As(err, &file):
+		return &failure{text: fmt.Sprintf("cannot read the login file %s: %v", file.Path, file.Err)}
 	case errors.As(err, &certificate):
 		return c.fail("is not trusted: %s; give its CA with --prometheus-ca", c.secrets.quote(certificate.Err.Error(), nil))
 	}

@@ -1,0 +1,39 @@
+package history
+
+import (
+	"regexp"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestSelectors(t *testing.T) {
+	for text, want := range map[string]string{
+		`cluster=prod`:                       `cluster="prod"`,
+		` { cluster = 'a,b' , zone!="" , } `: `cluster="a,b",zone!=""`,
+		`region=~"eu-\\d",team!~a|b`:         `region=~"eu-\\d",team!~"a|b"`,
+		`name="\"} or up{a=\""`:              `name="\"} or up{a=\""`,
+	} {
+		if got, err := parseSelector(text); err != nil || got.String() != want {
+			t.Errorf("%s: got %s, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{`prod`, `a="b"} or up{c="d"`, `a=b c=d`, `a=="b"`, `a=~"("`, `a=“b”`, `a="\q"`} {
+		if got, err := parseSelector(text); err == nil {
+			t.Errorf("%s was read as %s", text, got)
+		}
+	}
+}
+
+func TestPrefixPatternIsShortAndMissesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		names := rapid.SliceOfN(rapid.StringMatching(`[a-c.|é-]{1,40}`), 1, 200).Draw(t, "names")
+		pattern := startingWith("pod", names).value
+		compiled := regexp.MustCompile("^" + pattern + "$")
+		for _, name := range names {
+			if !compiled.MatchString(name+"-0") || len(pattern) > longestPattern+4 {
+				t.Fatalf("%q is too long, or misses %q", pattern, name)
+			}
+		}
+	})
+}

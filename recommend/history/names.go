@@ -37,7 +37,7 @@ var (
 	replicaSetPrefix = podPrefix{regexp.MustCompile(`^-` + hash + `{5,10}-$`), regexp.MustCompile(`^(-` + hash + `{0,10})?$`)}
 	plainPrefix      = podPrefix{regexp.MustCompile(`^-$`), regexp.MustCompile(`^$`)}
 	jobPrefix        = podPrefix{regexp.MustCompile(`^-(\d{1,5}-)?$`), regexp.MustCompile(`^$`)}
-	cronJobPrefix    = podPrefix{regexp.MustCompile(`^-\d{8,10}-(\d{1,5}-)?$`), regexp.MustCompile(`^-\d{1,10}$`)}
+	cronJobPrefix    = podPrefix{regexp.MustCompile(`^-\d{8,10}-(\d{1,5}-)?$`), regexp.MustCompile(`^(-\d{0,10})?$`)}
 )
 
 // namedAfter reports whether a controller would give its pod, ReplicaSet or Job this object's name.

@@ -1,10 +1,9 @@
 package history
 
 import (
+	"math/rand/v2"
 	"regexp"
 	"testing"
-
-	"pgregory.net/rapid"
 )
 
 func TestSelectors(t *testing.T) {
@@ -26,8 +25,14 @@ func TestSelectors(t *testing.T) {
 }
 
 func TestPrefixPatternIsShortAndMissesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		names := rapid.SliceOfN(rapid.StringMatching(`[a-c.|é-]{1,40}`), 1, 200).Draw(t, "names")
+	random, alphabet := rand.New(rand.NewPCG(1, 2)), []rune("abc.|(é-")
+	for _, count := range []int{1, 2, 30, 200, 1000} {
+		names := make([]string, count)
+		for i := range names {
+			for range 3 + random.IntN(40) {
+				names[i] += string(alphabet[random.IntN(len(alphabet))])
+			}
+		}
 		pattern := startingWith("pod", names).value
 		compiled := regexp.MustCompile("^" + pattern + "$")
 		for _, name := range names {
@@ -35,5 +40,5 @@ func TestPrefixPatternIsShortAndMissesNothing(t *testing.T) {
 				t.Fatalf("%q is too long, or misses %q", pattern, name)
 			}
 		}
-	})
+	}
 }

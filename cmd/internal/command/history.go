@@ -88,10 +88,13 @@ func (s *session) queryPrometheus(url string, targets []history.Target, options 
 	if err != nil {
 		return nil, err
 	}
-	if isTerminal(s.stderr) {
-		options.Progress = func(share float64) { fmt.Fprintf(s.stderr, "\rReading history: %3.0f%%", 100*share) }
-		options.Progress(0)
-		defer fmt.Fprintf(s.stderr, "\r%24s\r", "")
+	const parts = 100
+	progress := s.startProgress("Reading history: part", parts)
+	defer progress.clear()
+	options.Progress = func(share float64) {
+		for progress.done < int(share*parts) {
+			progress.step()
+		}
 	}
 	return history.Read(s.ctx, server, targets, options)
 }

@@ -210,6 +210,8 @@ type TemplateEdit struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"`
 	Snippet string `json:"snippet"`
+	// Flag names the flag, such as "--set", that would mask a values file. Snippet is then the flag to pass instead.
+	Flag string `json:"flag,omitempty"`
 }
 
 // SideEffect is another rendered field that the patch changes, such as a heap size.

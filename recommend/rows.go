@@ -97,7 +97,7 @@ func (a *adviser) newRow(id render.ObjectID, judged *member, outcome, refused pa
 	row.SharedWith = appendNew(row.SharedWith, slices.Concat(outcome.SharedWith, refused.SharedWith))
 	row.Notes = appendNew(row.Notes, slices.Concat(outcome.Notes, refused.Notes))
 	if edit := cmp.Or(refused.Unreachable, outcome.Unreachable); edit != nil {
-		row.TemplateEdit = &TemplateEdit{Reason: edit.Reason, File: edit.Location.File, Line: edit.Location.Line, Snippet: edit.Snippet}
+		row.TemplateEdit = &TemplateEdit{Reason: edit.Reason, File: edit.Location.File, Line: edit.Location.Line, Snippet: edit.Snippet, Flag: edit.Flag}
 	}
 	return row
 }

@@ -203,6 +203,9 @@ func (s *search) guessedCandidates(references []reference, targets []*target) []
 	}
 	var found []candidate
 	for _, base := range s.components(targets) {
+		if container := lookup(s.release.Values, base); child(container, "name") != nil && child(container, "image") != nil {
+			found = append(found, s.candidateFor(base.Child("resources"), blockRole, wanted)) // it may be printed whole
+		}
 		for _, ref := range references {
 			if !ref.absolute && base.HasPrefix(ref.scope) && (ref.helper || templates[ref.file]) {
 				found = append(found, s.candidateFor(base.Child(ref.path...), ref.role, wanted))

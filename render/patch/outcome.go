@@ -82,11 +82,8 @@ func (s *search) flagEdit(t *target, open []slot) *TemplateEdit {
 	var edit *TemplateEdit
 	var keys, flags []string
 	for _, at := range open {
-		if len(s.release.Flags) == 0 || t.object.Node(t.field(at)) == nil {
-			continue
-		}
 		origin := t.object.Origin(t.field(at))
-		if origin.Flag == "" {
+		if origin.Flag == "" || t.object.Node(t.field(at)) == nil {
 			continue
 		}
 		if edit == nil {

@@ -90,7 +90,7 @@ func Find(chart *render.Chart, release *render.Release, request Request) (*Resul
 	}
 	s := &search{chart: chart, release: release, targets: targets, accept: request.Accept, knobs: map[string]*knob{}, hints: map[hint][]*knob{}}
 	s.discover()
-	return s.result(s.prove(s.plan()), request), nil
+	return s.result(s.keepUnits(s.prove(s.plan())), request), nil
 }
 
 // search is the state of one Find.

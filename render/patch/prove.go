@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/chartfit/chartfit/render"
@@ -64,6 +65,35 @@ func (s *search) extend(proven proof, more []*change) proof {
 	}
 	return proven
 }
+
+// keepUnits writes amounts in the units that their keys have now, if the chart computes something
+// else from them: a heap size of `trimSuffix "Mi"` comes to nothing for 2Gi.
+func (s *search) keepUnits(proven proof) proof {
+	computed := func(p proof) []SideEffect {
+		return slices.DeleteFunc(s.sideEffects(p.patched), func(effect SideEffect) bool { return digest.MatchString(effect.After) })
+	}
+	effects := computed(proven)
+	if len(effects) == 0 {
+		return proven
+	}
+	var respelt []*change
+	for _, c := range proven.changes {
+		again := *c
+		again.spelling = max(c.spelling, inOwnUnit)
+		again.solve()
+		respelt = append(respelt, &again)
+	}
+	if slices.EqualFunc(respelt, proven.changes, func(a, b *change) bool { return slices.Equal(a.settings, b.settings) }) {
+		return proven
+	}
+	other, refused := s.attempt(respelt)
+	if refused != nil || slices.EqualFunc(effects, computed(other), func(a, b SideEffect) bool { return a.After == b.After }) {
+		return proven
+	}
+	return other
+}
+
+var digest = regexp.MustCompile(`^[0-9a-f]{32,}$`)
 
 // respell moves on to the next spelling that gives other values, and reports whether there is one.
 func (c *change) respell() bool {

@@ -75,7 +75,9 @@ func (s *search) references() []reference {
 // chain is a run of field names, from something that need not be known.
 type chain struct{ steps render.Path }
 
-func (c chain) then(steps ...string) chain { return chain{c.steps.Child(steps...)} }
+func (c chain) then(steps ...string) chain {
+	return chain{slices.DeleteFunc(c.steps.Child(steps...), func(step string) bool { return step == "AsMap" })}
+}
 
 // treeReader follows the dot and variables through one template, roughly: a wrong guess costs only a sentinel.
 type treeReader struct {

@@ -12,8 +12,8 @@ type spelling int
 
 const (
 	asQuantity   spelling = iota // as Kubernetes writes it, in a string
-	inOwnUnit                    // in the unit and type that the key has now, which a schema may demand
-	inWholeUnits                 // the same, rounded up to a whole number
+	inOwnUnit                    // in the unit and type that the key has now, if that loses nothing
+	inWholeUnits                 // the same, rounded up to a whole number, which a schema may demand
 	withMargin                   // one more, for a template that rounds down
 )
 
@@ -126,15 +126,13 @@ func (c *change) write(k *knob, d demand) (any, float64) {
 	if now, ok := k.number(); ok && near(now, number) {
 		return k.current, now
 	}
-	if verbatim && !k.scaling && (c.spelling == asQuantity || d.slot.isOtherResource()) {
+	fitsOwnUnit := k.current != nil && (k.unit == "" || near(number, math.Round(number)))
+	if verbatim && !k.scaling && (c.spelling == asQuantity || (c.spelling == inOwnUnit && !fitsOwnUnit) || d.slot.isOtherResource()) {
 		return d.text, number
 	}
 	steps := 1.0 // in each unit
-	if now, _ := k.number(); now != math.Trunc(now) || (verbatim && c.spelling == inOwnUnit && k.unit != "m") {
+	if now, _ := k.number(); c.spelling < inWholeUnits && (verbatim || now != math.Trunc(now)) {
 		steps = 1000
-	}
-	if c.spelling >= inWholeUnits {
-		steps = 1
 	}
 	number = math.Max(roundUp(number*steps), float64(btoi(d.value > 0))) / steps
 	if c.spelling == withMargin && !verbatim {

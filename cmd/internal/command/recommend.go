@@ -18,7 +18,9 @@ func recommendCommand() *cli.Command {
 		Usage:     "propose requests, limits and autoscaler settings from usage history",
 		ArgsUsage: "CHART",
 		Flags: chartFlags(historyFlags(
-			outputFlag(advice.Names()...),
+			outputFlag(append(advice.Names(), diffFormat)...),
+			&cli.BoolFlag{Name: "write", Usage: "make the edit in the last -f file, or else in the chart's values.yaml"},
+			&cli.StringFlag{Name: "write-to", Usage: "make the edit in `FILE`; with -o diff, only print it", TakesFile: true},
 			profileFlag(),
 			clusterFlag(),
 		)...),
@@ -44,6 +46,10 @@ func runRecommend(s *session) error {
 	if err != nil {
 		return err
 	}
+	file, err := s.fileToEdit(t)
+	if err != nil {
+		return err
+	}
 	past, err := s.readHistory(t)
 	if err != nil {
 		return err
@@ -56,13 +62,21 @@ func runRecommend(s *session) error {
 		return s.refuse(t, result.Errors)
 	}
 	format := s.flags.String("output")
-	if format == "values" {
+	if format == "values" || format == diffFormat {
 		// The overlay alone would leave these unsaid.
 		for _, notice := range advice.Notices(result.Report) {
 			s.noticef("%s", notice)
 		}
 	}
-	return advice.Write(s.stdout, format, result.Report, useColor(s.stdout))
+	if format != diffFormat {
+		if err := advice.Write(s.stdout, format, result.Report, useColor(s.stdout)); err != nil {
+			return err
+		}
+	}
+	if file == nil {
+		return nil
+	}
+	return s.editValues(t, *file, result.Report)
 }
 
 type recommendInput struct {

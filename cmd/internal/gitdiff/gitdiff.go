@@ -23,8 +23,8 @@ type File struct {
 }
 
 // Unified returns the patch, or "" if nothing changes. redact hides Secrets' values, and may be nil.
-// No line that it would alter is printed: the context stops short of it, and where that leaves git
-// nothing to hold on to, or the line is itself changed, it is printed redacted and exact is false.
+// The context stops short of a line that it would alter. exact is false if that leaves a change with
+// no line after it, which takes `git apply --unidiff-zero`, or if a changed line had to be redacted.
 func Unified(file File, redact func(string) string) (patch string, exact bool, err error) {
 	if bytes.Equal(file.Before, file.After) {
 		return "", true, nil
@@ -44,6 +44,7 @@ func Unified(file File, redact func(string) string) (patch string, exact bool, e
 	exact = true
 	for _, h := range hunks(lines, func(text string) bool { return redact(text) != text }) {
 		fmt.Fprintf(&out, "@@ -%s +%s @@\n", extent(lines, h, '+'), extent(lines, h, '-'))
+		exact = exact && (h.end == len(lines) || lines[h.end-1].mark == ' ')
 		for _, l := range lines[h.start:h.end] {
 			shown := redact(l.text)
 			exact = exact && shown == l.text
@@ -89,8 +90,7 @@ func hunks(lines []line, secret func(string) bool) []hunk {
 		for h.start > max(0, i-contextLines) && !secret(lines[h.start-1].text) {
 			h.start--
 		}
-		// git takes a hunk with no context after it for the end of the file, so one line must stay.
-		for h.end < min(len(lines), i+1+contextLines) && (h.end == i+1 || !secret(lines[h.end].text)) {
+		for h.end < min(len(lines), i+1+contextLines) && (lines[h.end].mark != ' ' || !secret(lines[h.end].text)) {
 			h.end++
 		}
 		if last := len(found) - 1; last >= 0 && h.start <= found[last].end {

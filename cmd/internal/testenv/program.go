@@ -20,6 +20,7 @@ var packages = map[string]string{
 	"fish":                    "Debian's fish",
 	"curl":                    "Debian's curl",
 	"gpg":                     "Debian's gnupg",
+	"pre-commit":              "Debian's pre-commit",
 	"etcd":                    "conda-forge's etcd",
 	"kube-apiserver":          "conda-forge's kubernetes-server",
 	"kube-controller-manager": "conda-forge's kubernetes-server",

@@ -146,7 +146,7 @@ func (b *baseCommit) configures(t target, chart chartLocation) bool {
 	}
 	entry := b.oldConfig.ChartFor(chart.configKey())
 	environments := b.oldConfig.EnvironmentsOf(entry)
-	isListed := entry.Path != "" || len(b.s.config.Charts) == 0
+	isListed := entry.Path != "" || len(b.oldConfig.Charts) == 0
 	return isListed && (slices.Contains(environments, t.Environment) || len(environments) == 0 && t.Environment == "")
 }
 

@@ -43,7 +43,7 @@ func ciReport(t *testing.T) *Report {
 	}
 	own.Location = render.Location{File: "my shop,1/values.yaml", Line: 2, Column: 11, Width: 5, Text: "size: {ä: 256MB}"}
 	packed := rules.Finding{Rule: "job-ttl-missing", Severity: rules.Warning, Message: unruly, Detail: []string{unruly}}
-	packed.Location = render.Location{File: "my shop,1/charts/db-1.0.0.tgz/db/values.yaml", Line: 7, Column: 1, Text: unruly}
+	packed.Location = render.Location{File: "my shop,1/charts/db-1.0.0.tgz/values.yaml", Line: 7, Column: 1, Text: unruly}
 	return &Report{
 		Version: "1.2.3", Root: root, Fails: func(severity rules.Severity) bool { return severity == rules.Error },
 		Charts: []Chart{{Path: "my shop,1"}, {Path: "clean"}},
@@ -84,7 +84,7 @@ func TestGitHub(t *testing.T) {
 	lines := strings.Split(formatted(t, "github", ciReport(t)), "\n")
 	requireEqual(t, lines[0], "::error file=deploy/my shop%2C1/values.yaml,line=2,col=11,endColumn=15,title=quantity-invalid::"+
 		"256MB is not a quantity%0Ain: Deployment/shop%0Asee also: prod.yaml:3%0Ahelp: write `256Mi`%0Afix: write 256Mi")
-	for _, want := range []string{"::warning file=deploy/prod.yaml,line=1,", "100%25", "%0Aat: my shop,1/charts/db-1.0.0.tgz/db/values.yaml:7"} {
+	for _, want := range []string{"::warning file=deploy/prod.yaml,line=1,", "100%25", "%0Aat: my shop,1/charts/db-1.0.0.tgz/values.yaml:7"} {
 		if !strings.Contains(lines[1], want) {
 			t.Errorf("%q lacks %q", lines[1], want)
 		}

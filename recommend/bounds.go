@@ -16,7 +16,7 @@ const byOverride = "the override"
 // bound gives a member the bounds that hold whatever the rest of the release does. The cluster's
 // maximums depend on the rest, so fit adds those.
 func (a *adviser) bound(m *member, plan *capacity.Plan) {
-	settings := a.facts.Settings
+	settings := a.facts.Settings.WithDefaults()
 	set := func(r *size.Resource, name corev1.ResourceName, least, most string) capacity.Bounds {
 		bounds := plan.Bounds(m.workload.Workload, m.name, name)
 		r.LeastRequest, r.LeastLimit, r.MostRatio = boundOf(bounds.MinRequest), boundOf(bounds.MinLimit), boundOf(bounds.MaxRatio)

@@ -97,7 +97,7 @@ func (s *scaler) tune(policy Policy) {
 	problem := hpa.Problem{
 		Load: *s.load, Profile: hpaProfiles[s.main.override.Profile], GiBPrice: policy.GiBPrice,
 		FixedTarget: s.fixedTarget, FixedMin: s.fixedMin, FixedMax: s.fixedMax, LeastMin: s.leastMin,
-		MostWork: size.MoreWork * s.work(s.load.Demand).Quantile(0.99),
+		MostWork: size.MoreWork*s.work(s.load.Demand).Quantile(0.99) + triflingWork,
 	}
 	for _, pod := range pods {
 		problem.Pods = append(problem.Pods, s.offer(pod))
@@ -140,6 +140,8 @@ const (
 	podSizeRatio = 0.75
 	// Beyond this many pods on average, smaller ones follow the demand no better.
 	finestSplit = 10
+	// triflingWork is CPU that any pod can be given on top of what it has done.
+	triflingWork = 0.02
 )
 
 // podSizes returns the pods on offer, the preferred ones first, and the current one if it may stay.
@@ -168,14 +170,14 @@ func (s *scaler) podSizes(free []*member) (pods []sized, current sized) {
 	largest = max(largest, smallest, size.CPU.Up(0))
 	if !complete {
 		current = nil
-	} else if smallest <= now && now <= largest {
+	} else if smallest <= now {
 		pods = append(pods, s.podWith(free, func(m *member) size.Bound {
 			return size.Bound{Amount: m.input.CPU.Current.Request, Reason: tunedReason}
 		}))
 	}
 	ratio := min(podSizeRatio, math.Pow(max(smallest, size.CPU.Up(0))/largest, 1.0/(mostPodSizes-1)))
 	for cores := largest; cores >= max(smallest, size.CPU.Up(0))*0.999; cores *= ratio {
-		if len(pods) == 0 || !size.Same(cores, now) {
+		if !complete || now < smallest || math.Abs(cores-now) > 0.1*now {
 			pods = append(pods, s.podWith(free, func(m *member) size.Bound {
 				share := stats.Sum(m.past.CPUTotal) / max(stats.Sum(demand), 1e-9)
 				return size.Bound{Amount: size.CPU.Up(cores * share), Reason: tunedReason}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -46,7 +47,16 @@ func (s *session) lintHistory(t target) (*history.History, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.loadHistory(source, listed.Targets)
+	usage, err := s.loadHistory(source, listed.Targets)
+	if err != nil {
+		return nil, err
+	}
+	for _, wanted := range listed.Targets {
+		if !slices.ContainsFunc(usage.Workloads, func(w history.Workload) bool { return w.Workload == wanted.Workload }) {
+			s.noticef("%s: %s", t, usage.Explain(wanted))
+		}
+	}
+	return usage, nil
 }
 
 type workloadsResult struct {
@@ -55,11 +65,10 @@ type workloadsResult struct {
 }
 
 var workloadsJob = worker.Define("workloads", func(t target) (workloadsResult, error) {
-	chart, err := t.load()
+	release, err := t.release()
 	if err != nil {
 		return workloadsResult{}, err
 	}
-	release := chart.Render()
 	return workloadsResult{Targets: history.Targets(release), Errors: renderErrors(release)}, nil
 })
 

@@ -16,7 +16,7 @@ func lintCommand() *cli.Command {
 		Name:      "lint",
 		Usage:     "check charts, or rendered manifests on stdin with -",
 		ArgsUsage: "[PATH...]",
-		Flags: chartFlags(
+		Flags: chartFlags(historyFlags(
 			&cli.StringSliceFlag{
 				Name: "output", Aliases: []string{"o"}, KeepSpace: true,
 				Usage: "print as `FORMAT`, or also write FORMAT=FILE: " + strings.Join(output.Names(), ", "),
@@ -25,10 +25,11 @@ func lintCommand() *cli.Command {
 			clusterFlag(),
 			baseFlag("check only the charts affected since `REF`, and report only new findings"),
 			pullFromFlag(),
+			profileFlag(),
 			&cli.BoolFlag{Name: "ci-values", Usage: "also check each chart with each of its ci/*-values.yaml files"},
 			&cli.StringFlag{Name: "baseline", Usage: "leave out the findings that `FILE` holds", TakesFile: true},
 			&cli.BoolFlag{Name: "update-baseline", Usage: "write the present findings to the baseline"},
-		),
+		)...),
 		Action: action(runLint),
 	}
 }

@@ -9,12 +9,15 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/output"
 	"github.com/chartfit/chartfit/cmd/internal/suppress"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
+	"github.com/chartfit/chartfit/recommend/history"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
 )
 
 type lintInput struct {
 	Target target
+	// History is nil if none was asked for.
+	History *history.History
 }
 
 type lintResult struct {
@@ -47,7 +50,10 @@ var lintJob = worker.Define("lint", func(input lintInput) (lintResult, error) {
 	if len(release.Charts) > 0 && release.Charts[0].Library {
 		return lintResult{Library: true}, nil
 	}
-	return newLintResult(t, release, rules.Check(release, facts)), nil
+	facts = input.withVerdicts(release, facts)
+	result := newLintResult(t, release, rules.Check(release, facts))
+	result.UsedHistory = input.History != nil
+	return result, nil
 })
 
 // release renders the chart, or reads the manifests that stand in for one.

@@ -25,9 +25,14 @@ func (s *session) lint(targets []target) (*lintReport, error) {
 	var group errgroup.Group
 	group.SetLimit(s.pool.Size())
 	for i, t := range targets {
+		// One history is read at a time, so that notices keep their order.
+		input, err := s.lintInput(t)
+		if failures[i] = err; err != nil {
+			break
+		}
 		group.Go(func() error {
 			runs[i].target = t
-			runs[i].lintResult, failures[i] = s.lintOne(t)
+			runs[i].lintResult, failures[i] = s.lintOne(input)
 			progress.step()
 			return nil
 		})
@@ -40,12 +45,13 @@ func (s *session) lint(targets []target) (*lintReport, error) {
 	return s.newLintReport(runs), nil
 }
 
-func (s *session) lintOne(t target) (lintResult, error) {
+func (s *session) lintOne(input lintInput) (lintResult, error) {
+	t := input.Target
 	if err := s.ctx.Err(); err != nil {
 		return lintResult{}, err
 	}
 	s.debugf("checking %s with values %v, in the repository %s", t, t.Options.ValuesFiles, t.Options.Repository)
-	result, err := lintJob.Run(s.ctx, s.pool, lintInput{Target: t})
+	result, err := lintJob.Run(s.ctx, s.pool, input)
 	if stopped, ok := errors.AsType[*worker.StoppedError](err); ok {
 		f := stoppedFinding(t, stopped)
 		shown := output.Finding{Finding: f, Chart: t.Name, ValuesFile: t.lastValuesFile(), Identity: baseline.Identity(f)}

@@ -17,8 +17,8 @@ type Profile struct {
 
 // The profiles.
 var (
-	Lean     = Profile{stress: 1.05, budget: 0.009, highestTarget: 90}
-	Balanced = Profile{stress: 1.15, budget: 0.006, highestTarget: 85}
+	Lean     = Profile{stress: 1.05, budget: 0.007, highestTarget: 90}
+	Balanced = Profile{stress: 1.1, budget: 0.0045, highestTarget: 85}
 	Safe     = Profile{stress: 1.3, budget: 0.002, highestTarget: 75}
 )
 
@@ -50,7 +50,7 @@ type Problem struct {
 	FixedTarget, FixedMin, FixedMax bool
 	// LeastMin is the lowest minimum on offer.
 	LeastMin int
-	// MostWork is the most CPU that a pod may be meant to use at the target.
+	// MostWork is the most CPU that a pod may be meant to use. Zero is no bound.
 	MostWork float64
 }
 
@@ -127,6 +127,12 @@ func (t *tuner) search(pod int, toBeat float64) candidate {
 	return best
 }
 
+// oversized reports whether filling a pod would give it more than MostWork to do. Such a pod gets no
+// higher target and no lower minimum: one filled part of the way would be filled further on each run.
+func (t *tuner) oversized(pod Settings) bool {
+	return t.MostWork > 0 && pod.Cores*float64(t.Profile.highestTarget)/100 > t.MostWork
+}
+
 func (t *tuner) targets(pod Settings) []int {
 	current := pod.Target()
 	if t.FixedTarget || current == 0 {
@@ -134,7 +140,7 @@ func (t *tuner) targets(pod Settings) []int {
 	}
 	var targets []int
 	for target := lowestTarget; target <= t.Profile.highestTarget; target += targetStep {
-		if target <= current || pod.Cores*float64(target)/100 <= t.MostWork {
+		if target <= current || !t.oversized(pod) {
 			targets = append(targets, target)
 		}
 	}
@@ -154,7 +160,10 @@ func (t *tuner) minimums(pod Settings) []int {
 		highest = min(highest, float64(pod.Max))
 	}
 	minimums := []int{t.LeastMin}
-	for count := t.LeastMin; float64(count) < min(highest, math.MaxInt16); {
+	if t.oversized(pod) {
+		minimums[0] = max(t.LeastMin, pod.Min)
+	}
+	for count := minimums[0]; float64(count) < min(highest, math.MaxInt16); {
 		count = min(count+max(1, count/7), int(highest))
 		minimums = append(minimums, count)
 	}

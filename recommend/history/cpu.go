@@ -84,12 +84,18 @@ func (r *reader) refuseTwins(all []cpuSeries) error {
 			}
 			from := max(a.Samples[0].Time, b.Samples[0].Time)
 			to := min(a.Samples[len(a.Samples)-1].Time, b.Samples[len(b.Samples)-1].Time)
-			if to-from > 2*longestGap && a.Labels["id"] != "" && b.Labels["id"] != "" && a.Labels["id"] != b.Labels["id"] {
+			distinct := a.Labels["id"] != "" && b.Labels["id"] != "" && a.Labels["id"] != b.Labels["id"]
+			if from += longestGap; distinct && to-from > longestGap && a.workedBetween(from, to) && b.workedBetween(from, to) {
 				return r.twinClusters(a.Labels, b.Labels)
 			}
 		}
 	}
 	return nil
+}
+
+// workedBetween takes times within the series' own.
+func (s cpuSeries) workedBetween(from, to float64) bool {
+	return s.Samples[firstAfter(s.Samples, to)-1].Value > s.Samples[firstAfter(s.Samples, from)].Value
 }
 
 // addReplica adds up a replica's instances for each scraper, and keeps in each slot the scraper that

@@ -158,6 +158,9 @@ func (head header) check() error {
 		texts = append(texts, id.Kind, id.Namespace, id.Name)
 	}
 	for _, w := range head.Workloads {
+		if len(w.Containers) == 0 || slices.ContainsFunc(w.Containers, func(c storedContainer) bool { return len(c.Series) == 0 }) {
+			return errors.New("its header names a workload or a container without usage")
+		}
 		amounts := []float64{float64(w.Runs), w.StartupSeconds, day - w.StartupSeconds}
 		for _, c := range w.Containers {
 			if slices.Contains(c.Series, "running") != slices.Contains(c.Series, "cpuTotal") ||

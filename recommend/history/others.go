@@ -11,6 +11,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/chartfit/chartfit/recommend/history/internal/promapi"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -30,11 +31,10 @@ func (r *reader) findOthers(ctx context.Context, history *History) error {
 	pods := slices.Collect(maps.Keys(r.survey.pods))
 	query := "count by (namespace,pod) (last_over_time(" + r.selector.with(containersOnly...).over(memoryMetric, elsewhereReach) + "))"
 	err := r.summary(ctx, query, r.span, func(labels map[string]string, _ float64) { pods = append(pods, podOf(labels)) })
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if err != nil {
-		history.Notes = append(history.Notes, "Other namespaces could not be searched for similar workloads: "+err.Error())
+	if promapi.TooLarge(err) || promapi.Denied(err) {
+		history.Notes = append(history.Notes, "The server refused a search of other namespaces for similar workloads.")
+	} else if err != nil {
+		return err
 	}
 	workloads, namespaces := map[render.ObjectID]bool{}, map[string]bool{}
 	for _, key := range pods {
@@ -112,7 +112,7 @@ func (h *History) Explain(target Target) string {
 		return text + " No other workload there looks like it: it may not have run yet."
 	case len(h.Namespaces) > 0:
 		return text + " There is usage in these namespaces: " + listOf(h.Namespaces, 10) + ". Check --namespace."
-	case lookedFor && len(h.Workloads) == 0:
+	case lookedFor && len(h.Workloads) == 0 && len(h.Notes) == 0:
 		return text + " No other container has " + memoryMetric + " either: check --until and --selector, and that the server scrapes cAdvisor."
 	}
 	return text

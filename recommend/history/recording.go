@@ -19,7 +19,7 @@ const (
 	recordingMagic   = "chartfit history "
 	recordingVersion = 1
 
-	maxHeaderBytes = 32 << 20
+	maxHeaderBytes = 8 << 20
 	maxSeriesBytes = 1 << 30
 )
 

@@ -10,6 +10,9 @@ import (
 	"github.com/chartfit/chartfit/render"
 )
 
+// mostOOMKills bounds what a crash loop adds to a recording. The latest are kept.
+const mostOOMKills = 1000
+
 // workloadUsage gathers a Workload while it is read.
 type workloadUsage struct {
 	Workload
@@ -131,6 +134,7 @@ func (r *reader) finish(usage *workloadUsage) Workload {
 		}
 		c.CPUP95, c.StartupCPU = c.rates.quantile(0.95), median(c.startupRates)
 		slices.SortFunc(c.OOMKills, func(a, b OOMKill) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Limit, b.Limit)) })
+		c.OOMKills = c.OOMKills[max(0, len(c.OOMKills)-mostOOMKills):]
 		workload.Containers = append(workload.Containers, c.Container)
 	}
 	workload.StartupDelay = time.Duration(median(usage.startupDelays)) * time.Second

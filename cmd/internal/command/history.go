@@ -147,7 +147,7 @@ func (s *session) checkRecordingFits(recorded *history.History, options history.
 	if s.flags.IsSet("window") {
 		window = options.Window
 	}
-	holds := fmt.Sprintf("the recording holds the %s until %s", model.Duration(length), recorded.End.Format(time.RFC3339))
+	holds := "the recording holds " + describeWindow(recorded)
 	// The reader rounds the end down and the length up, each by less than a step.
 	if until.Before(recorded.End) || until.Add(-window).Sub(recorded.Start) >= 2*recorded.Step {
 		return fmt.Errorf("%s and can only be used whole: drop --window and --until, or record again with them", holds)
@@ -156,4 +156,17 @@ func (s *session) checkRecordingFits(recorded *history.History, options history.
 		s.noticef("%s, which is less than --window asks for", holds)
 	}
 	return nil
+}
+
+// describeWindow counts in days, as --window usually does.
+func describeWindow(h *history.History) string {
+	const day = 24 * time.Hour
+	length, text := h.End.Sub(h.Start), ""
+	if length >= day {
+		text = fmt.Sprintf("%dd", length/day)
+	}
+	if length%day > 0 {
+		text += model.Duration(length % day).String()
+	}
+	return fmt.Sprintf("the %s until %s", text, h.End.Format(time.RFC3339))
 }

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
-	"github.com/prometheus/common/model"
 	"github.com/urfave/cli/v2"
 
 	"github.com/chartfit/chartfit/cmd/internal/output"
@@ -55,9 +53,9 @@ func runRecord(s *session) error {
 	if err := safefile.Write(path, recording.Bytes(), repository); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(s.stdout, "Recorded %d of %s to %s (%d KiB): the %s until %s, with usage in %.0f%% of that time.\n",
+	_, err = fmt.Fprintf(s.stdout, "Recorded %d of %s to %s (%d KiB): %s, with usage in %.0f%% of that time.\n",
 		len(usage.Workloads), output.Plural(len(usage.Workloads)+len(usage.Missing), "workload"), output.Plain(path), (recording.Len()+1023)/1024,
-		model.Duration(usage.End.Sub(usage.Start)), usage.End.Format(time.RFC3339), 100*usage.Coverage())
+		describeWindow(usage), 100*usage.Coverage())
 	return err
 }
 

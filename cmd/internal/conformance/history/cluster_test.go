@@ -104,6 +104,7 @@ func (c cluster) fillWithoutState() {
 		c.steady(doubled, scrapes, 0.21, 101, "job", job, "id", "/pod", "container", "")
 		c.steady(doubled, scrapes, 0.01, 1, "job", job, "id", "/pod/pause", "container", "POD")
 	}
+	c.steady(doubled, always, 0, 1, "id", "/pod/leaked")
 	c.steady(doubled, always, 0.2, 100, "job", "kubelet-resource", "id", "")
 
 	for from := int64(start + 5); from < until; from += 2 * hour {

@@ -3,12 +3,18 @@ package history_test
 import (
 	"bytes"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/chartfit/chartfit/recommend/history"
 )
 
 // readBusy reads workloads with every kind of data, as a recording.
@@ -27,21 +33,29 @@ func readBusy(t *testing.T, url string) []byte {
 type counter struct {
 	url               string
 	queries, refusals atomic.Int64
+	// partial is the number of an answer to replace with a partial one.
+	partial int64
 }
 
-func count(t testing.TB, store string) *counter {
+func count(t testing.TB, store string, partial int64) *counter {
 	t.Helper()
 	address, err := url.Parse(store)
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, proxy := &counter{}, httputil.NewSingleHostReverseProxy(address)
+	c, proxy := &counter{partial: partial}, httputil.NewSingleHostReverseProxy(address)
 	proxy.ModifyResponse = func(response *http.Response) error {
-		if c.queries.Add(1); response.StatusCode != http.StatusOK {
+		if c.queries.Add(1) == c.partial {
+			response.Body.Close()
+			response.Header.Del("Content-Length")
+			response.Body = io.NopCloser(strings.NewReader(`{"status":"success","data":{"result":[]},"warnings":["a store is down"]}`))
+		}
+		if response.StatusCode != http.StatusOK {
 			c.refusals.Add(1)
 		}
 		return nil
 	}
+	proxy.ErrorLog = log.New(io.Discard, "", 0) // a failed read cancels its other queries
 	server := httptest.NewServer(proxy)
 	t.Cleanup(server.Close)
 	c.url = server.URL
@@ -49,7 +63,7 @@ func count(t testing.TB, store string) *counter {
 }
 
 func testSplitting(t *testing.T, limitedStore string, whole []byte) {
-	c := count(t, limitedStore)
+	c := count(t, limitedStore, 0)
 	if !bytes.Equal(readBusy(t, c.url), whole) {
 		t.Error("the history differs when its queries are split")
 	}
@@ -58,8 +72,24 @@ func testSplitting(t *testing.T, limitedStore string, whole []byte) {
 	}
 }
 
+// testEveryQueryCounts spoils each query of a read in turn.
+func testEveryQueryCounts(t *testing.T, store string) {
+	wanted := targets("state/Deployment/web", "state/Deployment/old", "state/Deployment/absent")
+	options := history.Options{Window: 10 * time.Minute, Until: time.Unix(start+4*hour+5*minute, 0)}
+	for spoilt := int64(1); ; spoilt++ {
+		c := count(t, store, spoilt)
+		_, err := history.Read(t.Context(), history.Server{URL: c.url}, wanted, options)
+		if err == nil && c.queries.Load() < spoilt {
+			return
+		}
+		if err == nil || !strings.Contains(err.Error(), "partial answer") {
+			t.Fatalf("a partial answer to query %d gives %v", spoilt, err)
+		}
+	}
+}
+
 func testQueryCount(t *testing.T, store string) {
-	one, many := count(t, store), count(t, store)
+	one, many := count(t, store, 0), count(t, store, 0)
 	read(t, one.url, "bare/Deployment/api", "bare/Deployment/absent")
 	names := []string{"bare/Deployment/api", "bare/StatefulSet/db", "bare/CronJob/short", "bare/CronJob/once", "owned/CronJob/nightly"}
 	for i := range 300 {

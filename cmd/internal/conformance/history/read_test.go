@@ -21,6 +21,7 @@ func TestPrometheus(t *testing.T) {
 	store := testenv.ServeBlocks(t, data)
 	testStore(t, store.URL)
 	t.Run("commands", func(t *testing.T) { testCommands(t, store.URL) })
+	t.Run("a fault is never no data", func(t *testing.T) { testEveryQueryCounts(t, store.URL) })
 	t.Run("queries do not grow with pods", func(t *testing.T) { testQueryCount(t, store.URL) })
 	whole := readBusy(t, store.URL)
 	store.Stop()
@@ -34,7 +35,7 @@ func TestVictoriaMetrics(t *testing.T) {
 	store := testenv.VictoriaMetrics(t, fillCluster)
 	testStore(t, store.URL)
 	t.Run("split at a limit", func(t *testing.T) {
-		limited := testenv.VictoriaMetrics(t, fillCluster, "-search.maxPointsPerTimeseries=60")
+		limited := testenv.VictoriaMetrics(t, fillCluster, "-search.maxPointsPerTimeseries=60", "-search.maxSamplesPerSeries=700", "-search.maxSamplesPerQuery=9000")
 		testSplitting(t, limited.URL, readBusy(t, store.URL))
 	})
 }

@@ -2,6 +2,7 @@ package promapi
 
 import (
 	"cmp"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -168,6 +169,22 @@ func TestRedirectsStayOnTheServer(t *testing.T) {
 	})
 	wantError(t, probe(t.Context(), Server{URL: url + "/away", Token: "token"}), "its redirect to "+other+"/login was not followed")
 	if err := probe(t.Context(), Server{URL: url + "/moved"}); err != nil {
+		t.Error(err)
+	}
+}
+
+// The proxy answers for the remote name, which is never looked up.
+func TestRemoteAnswersAreCompressed(t *testing.T) {
+	proxy := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Accept-Encoding") != "gzip" {
+			t.Error("did not ask for gzip")
+		}
+		w.Header().Set("Content-Encoding", "gzip")
+		packed := gzip.NewWriter(w)
+		fmt.Fprint(packed, oneSample)
+		packed.Close()
+	})
+	if err := probe(t.Context(), Server{URL: "http://prometheus.invalid", ConfigFile: writeFile(t, "proxy_url: "+proxy)}); err != nil {
 		t.Error(err)
 	}
 }

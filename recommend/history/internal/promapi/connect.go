@@ -19,10 +19,7 @@ import (
 	yaml "go.yaml.in/yaml/v2" // the version that Prometheus's configuration types are written for
 )
 
-const (
-	defaultTimeout = time.Minute
-	mostRedirects  = 5
-)
+const defaultTimeout = time.Minute
 
 // Server is history.Server, which documents it.
 type Server struct {
@@ -66,7 +63,7 @@ func Connect(server Server) (*Client, error) {
 		return nil, err
 	}
 	c.secrets.addConfig(&s.HTTP)
-	transport, err := s.transport()
+	transport, err := s.transport(address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot set up the connection to Prometheus: %s", c.secrets.quote(err.Error(), nil))
 	}
@@ -193,38 +190,4 @@ func (s *settings) applyLogin(server Server) error {
 		return fmt.Errorf("only one way to log in to Prometheus can be used, but the flags, environment and configuration give %s", strings.Join(logins, " and "))
 	}
 	return nil
-}
-
-func (s *settings) transport() (http.RoundTripper, error) {
-	transport, err := config.NewRoundTripperFromConfig(s.HTTP, "chartfit", config.WithUserAgent("chartfit"))
-	if err == nil && s.SigV4 != nil {
-		transport, err = sigv4.NewSigV4RoundTripper(s.SigV4, transport)
-	}
-	return boundedTransport{transport}, err
-}
-
-// checkRedirect keeps credentials on the server that the user named. It also stops at a redirect
-// that would turn the POST into a GET without the query.
-func (s *settings) checkRedirect(next *http.Request, via []*http.Request) error {
-	first := via[0]
-	if !s.HTTP.FollowRedirects || len(via) > mostRedirects ||
-		next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || next.Method != first.Method {
-		return http.ErrUseLastResponse
-	}
-	return nil
-}
-
-// boundedTransport cuts off an answer that is too large to hold.
-type boundedTransport struct{ next http.RoundTripper }
-
-func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.next.RoundTrip(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxAnswerBytes)
-	}
-	return response, err
-}
-
-func (t boundedTransport) CloseIdleConnections() {
-	(&http.Client{Transport: t.next}).CloseIdleConnections()
 }

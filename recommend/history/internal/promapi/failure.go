@@ -35,6 +35,12 @@ func TooLarge(err error) bool {
 	return errors.As(err, &failed) && failed.tooLarge
 }
 
+// Denied reports whether the server would not take a query, as one that confines a login to a namespace does.
+func Denied(err error) bool {
+	var failed *failure
+	return errors.As(err, &failed) && !failed.passing && failed.status/100 == 4
+}
+
 var (
 	// sizeLimit matches how Prometheus, Thanos, Mimir, Cortex and VictoriaMetrics word their limits on one query.
 	sizeLimit = regexp.MustCompile(`(?i)too many (samples|points|chunks|series)|too (large|big)|exceed|not enough memory|` +

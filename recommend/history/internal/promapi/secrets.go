@@ -49,7 +49,9 @@ func (s *secrets) addURL(address *url.URL) {
 	}
 	if address.User != nil {
 		password, _ := address.User.Password()
-		s.add(address.User.Username(), password, base64.StdEncoding.EncodeToString([]byte(address.User.Username()+":"+password)))
+		user := address.User.Username()
+		// A name without a password is a token.
+		s.add(cmp.Or(password, user), base64.StdEncoding.EncodeToString([]byte(user+":"+password)))
 	}
 	s.add(address.RawQuery)
 	for _, values := range address.Query() {
@@ -81,7 +83,10 @@ func (s *secrets) addConfig(c *config.HTTPClientConfig) {
 		}
 	}
 	if c.HTTPHeaders != nil {
-		for _, header := range c.HTTPHeaders.Headers {
+		for name, header := range c.HTTPHeaders.Headers {
+			if strings.EqualFold(name, "X-Scope-OrgID") || strings.EqualFold(name, "Thanos-Tenant") {
+				continue // a tenant is no secret, and often is also a namespace's name
+			}
 			s.add(header.Values...)
 			s.addFiles(header.Files...)
 			for _, value := range header.Secrets {

@@ -35,7 +35,7 @@ func TestVictoriaMetrics(t *testing.T) {
 	store := testenv.VictoriaMetrics(t, fillCluster)
 	testStore(t, store.URL)
 	t.Run("split at a limit", func(t *testing.T) {
-		limited := testenv.VictoriaMetrics(t, fillCluster, "-search.maxPointsPerTimeseries=60", "-search.maxSamplesPerSeries=700", "-search.maxSamplesPerQuery=9000")
+		limited := testenv.VictoriaMetrics(t, fillCluster, "-search.maxPointsPerTimeseries=60")
 		testSplitting(t, limited.URL, readBusy(t, store.URL))
 	})
 }

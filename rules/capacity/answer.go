@@ -19,6 +19,7 @@ const (
 	TopicPending       Topic = "pending"       // at which replica do pods go Pending, and why?
 	TopicAutoscaling   Topic = "autoscaling"   // what request would make the cluster add nodes in time?
 	TopicNodeLimits    Topic = "node-limits"   // what makes up the sum of a node's limits?
+	TopicAdmission     Topic = "admission"     // does the API server refuse it whatever the room? The lint rules answer this.
 	TopicBudget        Topic = "budget"        // does a change add more than it may?
 )
 

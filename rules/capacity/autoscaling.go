@@ -99,13 +99,22 @@ func (p *Plan) autoscalingAnswers() []Answer {
 		if fit < u.maximum {
 			answer.Summary = fmt.Sprintf("%s goes Pending at replica %s, and a cluster autoscaler adds no node before then", u.ObjectID, number(fit+1))
 		}
-		inTime, why, hot := p.lastReplicaInTime(u, held, now)
-		answer.Details = append(answer.Details, why...)
-		if inTime < min(fit, u.maximum) {
-			if hot {
+		inTime, why := p.lastReplicaInTime(u, held, now)
+		switch {
+		case why != "":
+			answer.Details = append(answer.Details, why)
+			if inTime < min(fit, u.maximum) && now.replicas > 0 {
 				answer.Severity, answer.Causes = Warning, []Field{u.amountField("requests", corev1.ResourceCPU)}
+				p.adviseRequest(&answer, u, inTime, "nodes are added in time")
 			}
-			p.adviseRequest(&answer, u, inTime, hot)
+		case now.replicas > u.rest && now.replicas < min(fit, u.maximum):
+			answer.Details = append(answer.Details, "The cluster files have no NodeMetrics to tell how busy its nodes are.")
+			p.adviseRequest(&answer, u, now.replicas, "a node is added now, should they be too busy")
+		case fit >= u.maximum:
+			if request, fit := p.requestThatFills(u, u.maximum-1); fit > 0 {
+				answer.Figures.CPURequest = request / one
+				answer.Details = append(answer.Details, fmt.Sprintf("It would take a CPU request of %s for a pod to go Pending sooner.", show(corev1.ResourceCPU, request)))
+			}
 		}
 		if fit >= u.maximum || answer.Help != "" {
 			answers = append(answers, answer)
@@ -132,9 +141,9 @@ func (u *unit) describeDemand(now demand) []string {
 	return []string{text + "."}
 }
 
-// lastReplicaInTime is the most pods that should find a node before one is added. With node metrics
-// that is where the busiest node saturates, as new pods spread evenly, and measured is true.
-func (p *Plan) lastReplicaInTime(u *unit, held []int64, now demand) (replicas int64, why []string, measured bool) {
+// lastReplicaInTime is the most pods that should find a node before one is added: where the busiest
+// node saturates, as new pods spread evenly. Without node metrics there is no telling, and why is empty.
+func (p *Plan) lastReplicaInTime(u *unit, held []int64, now demand) (replicas int64, why string) {
 	var busy spread
 	perNode := int64(unlimited)
 	each := now.cpu
@@ -148,10 +157,7 @@ func (p *Plan) lastReplicaInTime(u *unit, held []int64, now demand) (replicas in
 		}
 	}
 	if len(busy) == 0 || each == 0 {
-		if now.replicas > 0 {
-			return now.replicas, nil, false
-		}
-		return u.maximum, nil, false
+		return 0, ""
 	}
 	replicas = now.replicas + perNode*int64(len(busy))
 	text := fmt.Sprintf("Its nodes are %s busy, and none passes %s before its maximum.", busy, percent(saturated, 1))
@@ -161,26 +167,27 @@ func (p *Plan) lastReplicaInTime(u *unit, held []int64, now demand) (replicas in
 	case replicas < u.maximum:
 		text = fmt.Sprintf("Its nodes are %s busy, and the busiest passes %s at about replica %s.", busy, percent(saturated, 1), number(replicas+1))
 	}
-	return replicas, []string{text}, true
+	return replicas, text
 }
 
-// adviseRequest finds the least CPU request with which no more than inTime pods fit.
-func (p *Plan) adviseRequest(answer *Answer, u *unit, inTime int64, measured bool) {
+// requestThatFills finds the least round CPU request with which no more than so many pods fit.
+func (p *Plan) requestThatFills(u *unit, pods int64) (request float64, fit int64) {
 	const step, most = 10, 1000 * one
-	l, current := p.layoutAtRest(), u.requests[corev1.ResourceCPU]
-	request := step * float64(sort.Search(most/step, func(steps int) bool {
-		return l.fitWith(u, corev1.ResourceCPU, float64(steps)*step) <= inTime
+	l := p.layoutAtRest()
+	request = step * float64(sort.Search(most/step, func(steps int) bool {
+		return l.fitWith(u, corev1.ResourceCPU, float64(steps)*step) <= pods
 	}))
-	fit := l.fitWith(u, corev1.ResourceCPU, request)
+	return request, l.fitWith(u, corev1.ResourceCPU, request)
+}
+
+func (p *Plan) adviseRequest(answer *Answer, u *unit, inTime int64, effect string) {
+	request, fit := p.requestThatFills(u, inTime)
 	if fit == 0 {
 		return
 	}
+	current := u.requests[corev1.ResourceCPU]
 	answer.Figures.CPURequest = request / one
-	answer.Help = fmt.Sprintf("with a CPU request of %s, pods go Pending at replica %s, so that nodes are added in time", show(corev1.ResourceCPU, request), number(fit+1))
-	if !measured {
-		answer.Help = fmt.Sprintf("if its nodes are too busy already, a CPU request of %s makes pods go Pending at replica %s, so that a node is added",
-			show(corev1.ResourceCPU, request), number(fit+1))
-	}
+	answer.Help = fmt.Sprintf("with a CPU request of %s, pods go Pending at replica %s, so that %s", show(corev1.ResourceCPU, request), number(fit+1), effect)
 	if target := u.cpuTarget(); target > 0 && current > 0 {
 		answer.Figures.Utilization = int32(max(1, math.Round(target*current/request)))
 		answer.Help += fmt.Sprintf("; set the target to %d%% with it, to scale at the same %s a pod",

@@ -9,21 +9,21 @@ import (
 
 // Prices turn requests into a monthly cost.
 type Prices struct {
-	// CPU is the price of one core for a month.
-	CPU float64 `json:"cpu,omitempty"`
-	// Memory is the price of one GiB for a month.
-	Memory float64 `json:"memory,omitempty"`
+	// Core is the price of one core for a month.
+	Core float64 `json:"core,omitempty"`
+	// GiB is the price of one GiB of memory for a month.
+	GiB float64 `json:"gib,omitempty"`
 	// Currency is shown with each cost, such as $ or EUR.
 	Currency string `json:"currency,omitempty"`
 }
 
 // Given reports whether there are prices to work out a cost from.
-func (p Prices) Given() bool { return p.CPU > 0 || p.Memory > 0 }
+func (p Prices) Given() bool { return p.Core > 0 || p.GiB > 0 }
 
 // Validate reports prices that make no sense.
 func (p Prices) Validate() error {
 	const absurd = 1e12
-	for _, price := range []float64{p.CPU, p.Memory} {
+	for _, price := range []float64{p.Core, p.GiB} {
 		if math.IsNaN(price) || price < 0 || price > absurd {
 			return errors.New("a price must be a number such as 24.5, and not negative")
 		}
@@ -45,5 +45,5 @@ func (p Prices) Format(cost float64) string {
 }
 
 func (p Prices) of(requests Amounts) float64 {
-	return math.Round(100*(requests[corev1.ResourceCPU]*p.CPU+requests[corev1.ResourceMemory]/(1<<30)*p.Memory)) / 100
+	return math.Round(100*(requests[corev1.ResourceCPU]*p.Core+requests[corev1.ResourceMemory]/(1<<30)*p.GiB)) / 100
 }

@@ -37,6 +37,9 @@ func (e entry) decode(into any) error {
 	}
 	err := e.node.Decode(into)
 	if wrong := new(yaml.TypeError); errors.As(err, &wrong) {
+		if strings.Contains(wrong.Errors[0], "already defined") {
+			return fmt.Errorf("%s (put a line of --- between the outputs of two commands)", wrong.Errors[0])
+		}
 		place, _, _ := strings.Cut(wrong.Errors[0], " into ")
 		return errors.New(strings.Replace(place, "cannot unmarshal", "unexpected", 1))
 	}
@@ -74,8 +77,8 @@ func readDump(data []byte) (*Cluster, error) {
 		return nil, errors.New("it is empty")
 	}
 	found := &dump{}
-	if trimmed := bytes.TrimSpace(data); trimmed[0] == '{' && json.Valid(trimmed) {
-		err = found.add(entry{json: trimmed}, "")
+	if values, isJSON := jsonValues(data); isJSON {
+		err = found.addAll(values, "")
 	} else if found, err = readInBatches(data); err != nil {
 		// Anchors may reach across batches, and only the whole file gives true line numbers.
 		found = &dump{}
@@ -89,6 +92,18 @@ func readDump(data []byte) (*Cluster, error) {
 		return nil, fmt.Errorf("it holds only objects of kind %s", strings.Join(slices.Compact(found.ignored), ", "))
 	}
 	return &found.Cluster, nil
+}
+
+// jsonValues splits what one or more runs of `kubectl -o json` printed.
+func jsonValues(data []byte) (values []entry, isJSON bool) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	for {
+		var value json.RawMessage
+		if err := decoder.Decode(&value); err != nil {
+			return values, errors.Is(err, io.EOF)
+		}
+		values = append(values, entry{json: value})
+	}
 }
 
 // readInBatches parses a YAML List a few items at a time, on all cores. The parse tree of

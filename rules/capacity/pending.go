@@ -132,7 +132,7 @@ func (p *Plan) pendingAnswer(j *jam) Answer {
 		answer.Details = p.explainShortage(j, name)
 		answer.Help = "only lower requests or more nodes will help, and lower limits will not"
 		if request := j.requestThatFits(name); request > 0 {
-			answer.Help += fmt.Sprintf("; all fit if the pod requests %s %s or less", show(name, request), spoken(name))
+			answer.Help += fmt.Sprintf("; there is room for %s if the pod requests %s %s or less", number(j.wanted), show(name, request), spoken(name))
 		}
 		answer.Causes = written(j.count, j.amountField("requests", name))
 		if j.fit == 0 {

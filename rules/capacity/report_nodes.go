@@ -97,7 +97,7 @@ func (p *Plan) addRefusals(reports []NodeReport) {
 }
 
 // markOvercommitted picks the few nodes whose limits stand out most: they are several times the
-// node, or a single pod's is larger than the node.
+// node, or twice the node with a single pod's larger than the node.
 func (p *Plan) markOvercommitted(reports []NodeReport) {
 	const most, severalTimes = 3, 3
 	type candidate struct {
@@ -113,7 +113,7 @@ func (p *Plan) markOvercommitted(reports []NodeReport) {
 				continue
 			}
 			times := reports[i].Limits[name] * one / size
-			if times >= severalTimes || times > 1 && slices.ContainsFunc(h.pods, func(pod *corev1.Pod) bool { return podLimits(pod)[name] > size }) {
+			if times >= severalTimes || times >= 2 && slices.ContainsFunc(h.pods, func(pod *corev1.Pod) bool { return podLimits(pod)[name] > size }) {
 				candidates = append(candidates, candidate{&reports[i], name, times})
 			}
 		}

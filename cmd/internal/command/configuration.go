@@ -97,7 +97,7 @@ func configured(c *config.Config, chart chartLocation, environment string) (targ
 	e, err := c.Resolve(chart.configKey(), environment)
 	t := target{
 		Chart: chart.path, Name: chart.name, Environment: environment,
-		ClusterFiles: e.Cluster, History: e.History, Settings: c.Settings, Policy: c.Sizing, Prices: c.Prices,
+		ClusterFiles: e.Cluster, History: e.History, Settings: c.Settings, Policy: c.Sizing, Prices: c.Prices, Budget: c.Budget,
 	}
 	o := &t.Options
 	o.Repository, o.Kinds = chart.repository, c.Kinds

@@ -11,6 +11,7 @@ import (
 	"github.com/chartfit/chartfit/recommend"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
+	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 // target is one chart in one environment, with all that flags and configuration say about it.
@@ -25,10 +26,11 @@ type target struct {
 	Options      render.Options
 	ClusterFiles []string
 	Settings     rules.Settings
-	// History, Policy and Prices are the configuration's; each command's own flags win over them.
+	// History, Policy, Prices and Budget are the configuration's; each command's own flags win over them.
 	History config.History
 	Policy  recommend.Policy
-	Prices  config.Prices
+	Prices  capacity.Prices
+	Budget  capacity.Budget
 	// remote stays in the parent, since a URL may hold credentials.
 	remote remote.Chart
 }

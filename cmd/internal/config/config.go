@@ -10,6 +10,7 @@ import (
 	"github.com/chartfit/chartfit/recommend"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
+	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 // Version is the version of the format.
@@ -36,7 +37,9 @@ type Config struct {
 	// The policy of `chartfit recommend`.
 	Sizing recommend.Policy `json:"sizing,omitempty"`
 	// The prices for `chartfit capacity`.
-	Prices Prices `json:"prices,omitempty"`
+	Prices capacity.Prices `json:"prices,omitempty"`
+	// The most that a change may add, for `chartfit capacity --base`.
+	Budget capacity.Budget `json:"budget,omitempty"`
 	// More custom resources that run pods.
 	Kinds []render.CustomKind `json:"kinds,omitempty"`
 
@@ -88,14 +91,6 @@ type History struct {
 	Window string `json:"window,omitempty"`
 	// Label matchers that pick one cluster, such as cluster="prod".
 	Selector string `json:"selector,omitempty"`
-}
-
-// Prices are what reserved resources cost.
-type Prices struct {
-	// The price of one core for a month.
-	Core float64 `json:"core,omitempty"`
-	// The price of one GiB of memory for a month.
-	GiB float64 `json:"gib,omitempty"`
 }
 
 // Level is a rule's severity, or off.

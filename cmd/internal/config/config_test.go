@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 func parse(text string) (*Config, error) {
@@ -127,7 +129,7 @@ func TestOrdinaryFilesReadAlike(t *testing.T) {
 			t.Errorf("%s: %v, want an error at 1:24", name, err)
 		}
 	}
-	want := &Config{Path: Name, Defaults: Environment{Release: "café", Values: []string{"a b.yaml"}}, Prices: Prices{Core: 25}}
+	want := &Config{Path: Name, Defaults: Environment{Release: "café", Values: []string{"a b.yaml"}}, Prices: capacity.Prices{Core: 25}}
 	for name, text := range forms {
 		got, err := load(t, text)
 		if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Config{})); err != nil || diff != "" {

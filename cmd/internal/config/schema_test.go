@@ -46,6 +46,9 @@ func generatedSchema(t *testing.T) []byte {
 	orElse(schema.Definitions["Environment"], "null")
 	orElse(schema.Definitions["Environment"].Properties.Value("kubeVersion"), "number")
 	orElse(schema.Definitions["Chart"].Properties.Value("kubeVersion"), "number")
+	for _, key := range []string{"cpu", "memory", "pods", "cost"} {
+		orElse(schema.Definitions["Budget"].Properties.Value(key), "number")
+	}
 	data, err := json.MarshalIndent(schema, "", "  ")
 	if err != nil {
 		t.Fatal(err)

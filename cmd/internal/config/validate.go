@@ -53,6 +53,7 @@ func (c *Config) validate(d *decoder) {
 	if len(v.problems) == 0 {
 		v.check(c.Sizing.Validate(), render.Path{"sizing", "overrides"})
 	}
+	v.check(c.Budget.Validate(), render.Path{"budget"})
 	for i, kind := range c.Kinds {
 		at := render.Path{"kinds"}.Index(i)
 		v.require(kind.Group != "" && kind.Kind != "", at, "a kind needs both group and kind")

@@ -37,6 +37,7 @@ baseline: baseline.json
 sizing:
   profile: safe
   overrides: [{container: proxy, keep: true}]
-prices: {core: 25, gib: 3.5}
+prices: {core: 25, gib: 3.5, currency: EUR}
+budget: {cpu: 2, memory: 10%}
 kinds:
   - {group: example.com, kind: Cache, resources: {cache: spec.resources}, replicas: spec.size}

@@ -1,0 +1,4 @@
+apiVersion: v2
+name: import
+description: A parallel Job under a quota.
+version: 0.1.0

@@ -1,0 +1,8 @@
+parallelism: 66
+resources:
+  requests:
+    cpu: 100m
+    memory: 100Mi
+  limits:
+    cpu: 250m
+    memory: 250Mi

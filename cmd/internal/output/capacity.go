@@ -1,0 +1,77 @@
+package output
+
+import (
+	"io"
+
+	"github.com/chartfit/chartfit/rules/capacity"
+)
+
+// Capacity is the result of the capacity command.
+type Capacity struct {
+	Chart       string `json:"chart"`
+	Environment string `json:"environment,omitempty"`
+	*capacity.Report
+	// Base and Change are set by --base.
+	Base   string           `json:"base,omitempty"`
+	Change *capacity.Change `json:"change,omitempty"`
+	// AllPodsOf names the nodes whose pods are all shown, not just the largest.
+	AllPodsOf []string `json:"-"`
+}
+
+// CapacityFormats lists the formats of WriteCapacity, the default first.
+func CapacityFormats() []string { return []string{"text", "json", "markdown"} }
+
+// Verdicts are the answers that decide the exit code: with a base, only what the change brings.
+func (c Capacity) Verdicts() []capacity.Answer {
+	if c.Change != nil {
+		return c.Change.Answers
+	}
+	return c.Answers
+}
+
+// WriteCapacity writes the result in one of CapacityFormats.
+func WriteCapacity(w io.Writer, format string, c Capacity, color bool) error {
+	switch format {
+	case "json":
+		return EncodeJSON(w, struct {
+			Version int `json:"version"`
+			Capacity
+		}{1, c})
+	case "markdown":
+		return c.page().writeMarkdown(w)
+	}
+	return c.page().writeText(w, color)
+}
+
+// capacityPage is what text and Markdown both show.
+type capacityPage struct {
+	title   string
+	tables  []grid
+	answers []capacity.Answer
+	notes   []string
+}
+
+func (c Capacity) page() capacityPage {
+	page := capacityPage{title: "Release " + c.Release + " in namespace " + c.Namespace, answers: c.Verdicts(), notes: c.Notes}
+	if c.Environment != "" {
+		page.title += " (" + c.Environment + ")"
+	}
+	switch {
+	case c.Change != nil:
+		page.title += ", against " + c.Base
+		page.tables, page.notes = c.changeTables()
+		return page
+	case len(c.Workloads) == 0:
+		page.notes = append(page.notes, "The release runs no pods.")
+	default:
+		page.tables = []grid{c.workloadTable()}
+	}
+	for _, quota := range c.Quotas {
+		page.tables = append(page.tables, quotaTable(quota))
+	}
+	page.tables = append(page.tables, c.nodeTables()...)
+	if len(c.Quotas)+len(c.Nodes)+len(c.Answers) == 0 && len(c.Workloads) > 0 {
+		page.notes = append(page.notes, "No quota or node is known; give --cluster FILE to see whether this fits.")
+	}
+	return page
+}

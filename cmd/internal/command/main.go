@@ -41,6 +41,8 @@ func register(command func() *cli.Command) { commands = append(commands, command
 // Main runs a command line, whose first word is the program, and returns the exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	worker.ServeIfAsked()
+	// With $PWD, the working directory may be spelt through a link, from where ".." leads somewhere else.
+	_ = os.Unsetenv("PWD")
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once

@@ -76,7 +76,10 @@ func mergeBase(ctx context.Context, g git, ref string) (string, error) {
 		return "", err
 	}
 	target, err := g.line(ctx, "rev-parse", "--verify", "--quiet", ref+"^{commit}")
-	if saidNo(err) {
+	if saidNo(err) && ref == "HEAD" {
+		// Before the first commit, everything is new: the base is the empty tree.
+		return g.line(ctx, "hash-object", "-t", "tree", "--stdin")
+	} else if saidNo(err) {
 		return "", unknownRef(ctx, g, ref, shallow == "true")
 	} else if err != nil {
 		return "", err

@@ -197,6 +197,22 @@ db
 	}
 }
 
+func TestMovedSubmoduleStandsIn(t *testing.T) {
+	db := testenv.NewRepository(t, "-- Chart.yaml --\nname: db\n")
+	r := testenv.NewRepository(t, monorepo)
+	r.Git("-c", "protocol.file.allow=always", "submodule", "add", db.Dir, "shop2/charts/db")
+	r.Commit()
+	b := open(t, r, "HEAD")
+	if read(t, layOut(t, b, "shop2"), "charts/db/Chart.yaml") != "name: db" || len(b.StandIns) > 0 {
+		t.Errorf("an unchanged submodule is the base's own, but the stand-ins are %v", b.StandIns)
+	}
+	r.Git("-C", "shop2/charts/db", "commit", "--allow-empty", "--message=later")
+	b = open(t, r, "HEAD")
+	if want := []string{filepath.Join(layOut(t, b, "shop2"), "charts/db")}; !b.Affects("shop2") || !slices.Equal(b.StandIns, want) {
+		t.Errorf("stand-ins are %v, want %v", b.StandIns, want)
+	}
+}
+
 func TestLinkLoopsEnd(t *testing.T) {
 	r := testenv.NewRepository(t, "-- c/Chart.yaml --\n-- c/a -> ../a --\n-- a -> b --\n-- b -> a --\n-- c/up -> . --\n")
 	r.Write("-- other --\n")

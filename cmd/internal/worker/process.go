@@ -13,7 +13,7 @@ import (
 )
 
 // inherited is all that a worker sees of the environment, which in CI is full of credentials.
-var inherited = []string{"PWD", "SYSTEMROOT", "TMPDIR", "TMP", "TEMP", "TZ", "GOCOVERDIR"}
+var inherited = []string{"SYSTEMROOT", "TMPDIR", "TMP", "TEMP", "TZ", "GOCOVERDIR"}
 
 // process is the parent's end of a worker.
 type process struct {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -16,8 +17,9 @@ import (
 
 const (
 	mostProblems = 10
-	// Aliases can make a small file stand for billions of nodes.
-	mostNodes = 200_000
+	// Aliases can make a small file stand for terabytes. A node counts as nodeBytes, plus its text.
+	largestExpansion = 16 << 20
+	nodeBytes        = 100
 )
 
 // places remembers where each setting stands, and where each text stands first.
@@ -36,11 +38,11 @@ func (p places) of(path render.Path) render.Location {
 // decoder fills structs by their json tags. Unlike a library's, it knows the line of each unknown
 // key, and it keeps the text of a scalar, so that the version 1.30 does not become 1.3.
 type decoder struct {
-	file     string
-	lines    []string
-	places   places
-	problems []error
-	nodes    int
+	file      string
+	lines     []string
+	places    places
+	problems  []error
+	expansion int
 }
 
 func (d *decoder) locate(node *yaml.Node) render.Location {
@@ -63,16 +65,18 @@ func (d *decoder) report(at render.Location, format string, args ...any) {
 
 // visit follows an alias. It returns nil once the file has proved too large.
 func (d *decoder) visit(node *yaml.Node) *yaml.Node {
-	if d.nodes++; d.nodes == mostNodes {
-		d.report(d.locate(node), "the aliases here expand to more than %d values", mostNodes)
-	}
-	switch {
-	case d.nodes >= mostNodes:
+	if d.expansion > largestExpansion {
 		return nil
-	case node.Kind == yaml.AliasNode:
-		return node.Alias
 	}
-	return node
+	target := cmp.Or(node.Alias, node)
+	d.expansion += nodeBytes + len(target.Value)
+	for _, child := range target.Content {
+		d.expansion += nodeBytes + len(child.Value)
+	}
+	if d.expansion > largestExpansion {
+		d.report(d.locate(node), "with its aliases, the file would expand to more than 16 MiB here")
+	}
+	return target
 }
 
 func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
@@ -162,15 +166,16 @@ type pair struct{ key, value *yaml.Node }
 func (d *decoder) pairs(node *yaml.Node) []pair {
 	var pairs []pair
 	lines := map[string]int{}
-	for queue, own := []*yaml.Node{node}, true; len(queue) > 0; own = false {
-		next := d.visit(queue[0])
-		queue = queue[1:]
+	for stack, own := []*yaml.Node{node}, true; len(stack) > 0; own = false {
+		next := d.visit(stack[len(stack)-1])
+		stack = stack[:len(stack)-1]
 		if next == nil {
 			return nil
 		}
-		d.nodes = min(d.nodes+len(next.Content), mostNodes-1)
 		if next.Kind == yaml.SequenceNode {
-			queue = slices.Concat(next.Content, queue)
+			for _, merged := range slices.Backward(next.Content) {
+				stack = append(stack, merged)
+			}
 			continue
 		}
 		if next.Kind != yaml.MappingNode {
@@ -180,7 +185,7 @@ func (d *decoder) pairs(node *yaml.Node) []pair {
 			key, value := entry[0], entry[1]
 			switch line, seen := lines[key.Value]; {
 			case key.ShortTag() == "!!merge":
-				queue = slices.Insert(queue, 0, value)
+				stack = append(stack, value)
 			case !seen:
 				lines[key.Value] = key.Line
 				pairs = append(pairs, pair{key, value})

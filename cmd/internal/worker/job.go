@@ -50,8 +50,8 @@ type request struct {
 
 // reply is one message from a worker. Every kind but File ends the job.
 type reply struct {
-	File     *string         `json:",omitempty"`
-	Output   json.RawMessage `json:",omitempty"`
-	Error    string          `json:",omitempty"`
-	Exceeded Cause           `json:",omitempty"`
+	File    *string         `json:",omitempty"`
+	Output  json.RawMessage `json:",omitempty"`
+	Error   string          `json:",omitempty"`
+	Stopped Cause           `json:",omitempty"`
 }

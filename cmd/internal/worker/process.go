@@ -78,7 +78,7 @@ func (p *process) run(ctx context.Context, job request) (json.RawMessage, error)
 		}
 		file = next
 	})
-	if spare() && err == nil && last.Exceeded == "" {
+	if spare() && err == nil && last.Stopped == "" {
 		if last.Error != "" {
 			return nil, errors.New(last.Error)
 		}
@@ -89,7 +89,7 @@ func (p *process) run(ctx context.Context, job request) (json.RawMessage, error)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	stopped := &StoppedError{Cause: last.Exceeded, Limits: job.Limits, File: file}
+	stopped := &StoppedError{Cause: last.Stopped, Limits: job.Limits, File: file, Detail: last.Error}
 	if expired, ok := errors.AsType[*StoppedError](context.Cause(limited)); ok {
 		stopped.Cause = expired.Cause
 	} else if stopped.Cause == "" {

@@ -41,7 +41,7 @@ func ServeIfAsked() {
 	go readRequests(requests)
 	for job := range requests {
 		stopWatching := serving.watch.start(job.Limits, func(cause Cause) {
-			serving.send(reply{Exceeded: cause})
+			serving.send(reply{Stopped: cause})
 			os.Exit(1)
 		})
 		result := perform(job)
@@ -96,7 +96,7 @@ func (s *server) send(message reply) {
 func perform(job request) (result reply) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			result = reply{Error: fmt.Sprintf("internal error in %s: %v", panicSite(), cause)}
+			result = reply{Stopped: Crashed, Error: fmt.Sprintf("a fault of chartfit in %s: %.200v", panicSite(), cause)}
 		}
 	}()
 	handler, ok := handlers[job.Job]

@@ -11,6 +11,8 @@ const (
 	watchInterval = 20 * time.Millisecond
 	// Rendering makes garbage fast and keeps little, so the collector waits for a heap of this size.
 	collectAt = 192 << 20
+	// What is live is known only after a collection, and on a busy machine the collector falls behind.
+	garbageAllowance = 512 << 20
 )
 
 // watch enforces the limits from inside the worker.
@@ -35,6 +37,7 @@ func (w *watch) setRendering(rendering bool) {
 func (w *watch) start(limits Limits, exceeded func(Cause)) (stop func()) {
 	w.setRendering(false)
 	debug.SetMaxStack(int(limits.Memory / stackShare))
+	debug.SetMemoryLimit(min(collectAt, limits.Memory/2))
 	debug.SetGCPercent(-1)
 	capMemory(limits.Memory)
 	done := make(chan struct{})
@@ -63,10 +66,9 @@ func (w *watch) check(limits Limits) Cause {
 	}
 	metrics.Read(samples)
 	heap, stacks, live := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64()), int64(samples[2].Value.Uint64())
-	if heap+stacks > limits.Memory {
+	if live+stacks > limits.Memory || heap+stacks > limits.Memory+garbageAllowance {
 		return OutOfMemory
 	}
-	// Garbage is collected well before it could count against the limit.
 	debug.SetMemoryLimit(min(max(collectAt, 2*(live+stacks)), limits.Memory/4*3))
 
 	if start := w.rendering.Load(); start != nil && time.Since(start.clock) > limits.Time &&

@@ -63,7 +63,7 @@ func ciFacts(f Finding, withPlace bool) []ciFact {
 	}
 	add("in", subject(f))
 	add("environments", strings.Join(f.Environments, ", "))
-	add("value", valueHint(f))
+	add("key", valueHint(f))
 	add("see also", related(f))
 	add("help", f.Help)
 	return facts

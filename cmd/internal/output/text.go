@@ -74,7 +74,7 @@ func (p printer) finding(f Finding) {
 		p.line("  in ", Plain(subject))
 	}
 	p.labelled("environments", strings.Join(f.Environments, ", "))
-	p.labelled("value", valueHint(f))
+	p.labelled("key", valueHint(f))
 	p.labelled("see also", related(f))
 	if len(f.Detail) > 0 {
 		p.line()

@@ -15,6 +15,7 @@ var packages = map[string]string{
 	"victoria-metrics":        "Debian's victoria-metrics",
 	"chromium":                "Debian's chromium",
 	"git":                     "Debian's git",
+	"sh":                      "Debian's dash",
 	"bash":                    "Debian's bash",
 	"zsh":                     "Debian's zsh",
 	"fish":                    "Debian's fish",

@@ -1,7 +1,9 @@
 package command
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -19,6 +21,14 @@ const (
 	chartCategory = "Chart:"
 	limitCategory = "Limits:"
 )
+
+var valuesFlags = []string{"values", "set", "set-string", "set-json", "set-file"}
+
+// urfave/cli's help spells a repeatable flag twice, which pushes its text off the screen.
+func init() {
+	long, clutter := cli.FlagStringer, regexp.MustCompile(` \[ -.*? \]| \(default: false\)`)
+	cli.FlagStringer = func(flag cli.Flag) string { return clutter.ReplaceAllString(long(flag), "") }
+}
 
 // chartFlags are the flags of every command that renders, followed by the command's own.
 func chartFlags(own ...cli.Flag) []cli.Flag {
@@ -72,7 +82,7 @@ func (b *byteSize) String() string {
 func (b *byteSize) Set(text string) error {
 	quantity, err := resource.ParseQuantity(text)
 	if err != nil || quantity.CmpInt64(1) < 0 || quantity.CmpInt64(1<<50) > 0 {
-		return fmt.Errorf("expected a size such as 512Mi or 2Gi")
+		return errors.New("expected a size such as 512Mi or 2Gi")
 	}
 	*b = byteSize(quantity.Value())
 	return nil

@@ -113,7 +113,7 @@ func (s *session) checkClusterFiles(t target) error {
 	s.checkedClusters[key] = true
 	cluster, err := t.cluster()
 	for _, notice := range cluster.Notices() {
-		s.noticef("%s", notice)
+		s.noticeOnce(notice)
 	}
 	return err
 }

@@ -105,8 +105,10 @@ func (s *session) chartOfProblem(r *lintReport, problem *suppress.Problem) (stri
 	if !problem.Unused {
 		return charts[0], true
 	}
-	if slices.ContainsFunc([]string{"values", "set", "set-string", "set-json", "set-file"}, s.flags.IsSet) {
-		problem.Severity, problem.Help = rules.Note, "remove it, unless a run with other values needs it"
+	// A values file outside the chart may serve other charts too.
+	shared := !inConfig && !r.coverage.whole && !isWithin(absolute(charts[0]), absolute(problem.Location.File))
+	if shared || slices.ContainsFunc(valuesFlags, s.flags.IsSet) {
+		problem.Severity, problem.Help = rules.Note, "remove it, unless a run with other values or charts needs it"
 	}
 	unchecked := func(chart string) bool { return !r.coverage.checked(chart, problem.Entry.Rule) }
 	return charts[0], complete && !slices.ContainsFunc(charts, unchecked)

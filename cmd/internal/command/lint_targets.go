@@ -111,7 +111,7 @@ func (s *session) configuredCharts() ([]chartLocation, error) {
 }
 
 func (s *session) readManifests(argument string) ([]chartLocation, error) {
-	for _, flag := range []string{"values", "set", "set-string", "set-json", "set-file"} {
+	for _, flag := range valuesFlags {
 		if s.flags.IsSet(flag) && (s.flags.NArg() == 1 || slices.Contains(s.flags.StringSlice(flag), "-")) {
 			return nil, fmt.Errorf("--%s has no effect on the manifests on stdin, which are rendered already", flag)
 		}

@@ -36,6 +36,7 @@ type session struct {
 	// checkedClusters are the cluster files that are known to parse.
 	checkedClusters map[string]bool
 	downloads       downloads
+	noticed         []string
 	cleanups        []func()
 }
 
@@ -89,6 +90,14 @@ func (s *session) close() {
 // noticef tells the user something that is not a result.
 func (s *session) noticef(format string, args ...any) {
 	fmt.Fprintln(s.stderr, "chartfit:", output.PlainLines(fmt.Sprintf(format, args...)))
+}
+
+// noticeOnce is for what holds for many targets.
+func (s *session) noticeOnce(text string) {
+	if !slices.Contains(s.noticed, text) {
+		s.noticed = append(s.noticed, text)
+		s.noticef("%s", text)
+	}
 }
 
 // debugf is noticef under `helm --debug`.

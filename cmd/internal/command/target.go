@@ -84,6 +84,9 @@ func (s *session) newTarget(chart chartLocation, environment string, valuesFiles
 	}
 	t.Options.ValuesFiles = append(t.Options.ValuesFiles, valuesFiles...)
 	s.applyFlags(&t)
+	if helm := pluginNamespace(); helm != "" && helm != t.Options.Namespace && !s.flags.IsSet("namespace") {
+		s.noticeOnce(fmt.Sprintf("the namespaces in %s win over Helm's, which is %s", s.config.Path, helm))
+	}
 	err = s.readInputs(&t)
 	return t, err
 }
@@ -92,7 +95,7 @@ func (s *session) newTarget(chart chartLocation, environment string, valuesFiles
 func (s *session) applyFlags(t *target) {
 	flags, options := s.flags, &t.Options
 	options.Release = cmp.Or(flags.String("release"), options.Release)
-	options.Namespace = cmp.Or(flags.String("namespace"), pluginNamespace(), options.Namespace)
+	options.Namespace = cmp.Or(flags.String("namespace"), options.Namespace, pluginNamespace())
 	options.KubeVersion = cmp.Or(flags.String("kube-version"), options.KubeVersion)
 	options.APIVersions = append(options.APIVersions, splitCommas(flags.StringSlice("api-versions"))...)
 	options.ValuesFiles = append(options.ValuesFiles, splitCommas(flags.StringSlice("values"))...)
@@ -108,7 +111,8 @@ func (s *session) applyFlags(t *target) {
 	t.ClusterFiles = append(t.ClusterFiles, flags.StringSlice("cluster")...)
 }
 
-// pluginNamespace is the -n that Helm swallowed. Helm passes "default" where none was given.
+// pluginNamespace is the -n that Helm swallowed. Where none was given, Helm passes the namespace of
+// the kubectl context, which is why the configuration wins over it.
 func pluginNamespace() string {
 	if namespace := os.Getenv("HELM_NAMESPACE"); namespace != "default" {
 		return namespace

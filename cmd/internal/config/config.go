@@ -48,6 +48,8 @@ type Config struct {
 
 	folder, repository string
 	places             places
+	// charts are by their paths, and by their names as remote charts.
+	charts map[string]Chart
 }
 
 // Chart is a chart, or a tree of charts, with its environments.

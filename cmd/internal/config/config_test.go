@@ -85,7 +85,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"version: 2\nfuture: true":                                   "c.yaml:1:10: version 2 needs a newer chartfit",
 		"settings: {maxPods: 1.5}":                                   "must be a whole number",
 		"settings: {maxCPURatio: .nan}":                              "must be a number",
-		"settings: {cpuFloor: 1 core}":                               `c.yaml:1:22: "1 core" is not a quantity`,
+		"settings: {cpuFloor: 1 core}":                               `c.yaml:1:22: cpuFloor is "1 core"`,
 		"prices: {core: $25}":                                        `prices.core must be a number, zero or more, not "$25"`,
 		"suppress:\n- rule: suppression-stale":                       "c.yaml:2:3: a suppression needs a reason",
 		"suppress:\n- rule: suppression-stale\n  expires: 1/2/2030":  `c.yaml:3:12: "1/2/2030" is not a date`,
@@ -171,4 +171,17 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})
+}
+
+func TestTheManualsExamplesAreValid(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/configuration.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, rest := range strings.Split(string(page), "```yaml\n")[1:] {
+		example, _, _ := strings.Cut(rest, "```")
+		if _, err := parse(example); err != nil && !strings.Contains(example, "chartfit:ignore") {
+			t.Errorf("%s%v", example, err)
+		}
+	}
 }

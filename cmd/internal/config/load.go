@@ -76,6 +76,7 @@ func (c *Config) parse(data []byte) error {
 	}}
 	d.decode(top, reflect.ValueOf(c).Elem(), nil)
 	c.places = d.places
+	c.indexCharts()
 	if c.Version > Version {
 		return d.errorAt(c.places.of(render.Path{"version"}), "version %d needs a newer chartfit; this one reads version %d", c.Version, Version)
 	}

@@ -15,16 +15,22 @@ import (
 // ChartFor returns the entry that names a chart most closely, or else an empty one. The chart is
 // an absolute path, or the name of a remote chart.
 func (c *Config) ChartFor(chart string) Chart {
-	best, longest := Chart{}, -1
-	for _, entry := range c.Charts {
-		if (remote.Chart{Reference: entry.Path}).Name() == chart {
+	if !filepath.IsAbs(chart) {
+		return c.charts[chart]
+	}
+	for path := chart; ; path = filepath.Dir(path) {
+		if entry, ok := c.charts[path]; ok || path == filepath.Dir(path) {
 			return entry
 		}
-		if path := filepath.Join(c.folder, entry.Path); within(path, chart) && len(path) > longest {
-			best, longest = entry, len(path)
-		}
 	}
-	return best
+}
+
+func (c *Config) indexCharts() {
+	c.charts = map[string]Chart{}
+	for _, entry := range c.Charts {
+		c.charts[remote.Chart{Reference: entry.Path}.Name()] = entry
+		c.charts[filepath.Join(c.folder, entry.Path)] = entry
+	}
 }
 
 // Resolve merges what the configuration says about a chart in one environment, or in none if name

@@ -5,9 +5,9 @@ import (
 	"net/url"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/prometheus/common/model"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/chartfit/chartfit/cmd/internal/suggest"
@@ -37,10 +37,10 @@ func (c *Config) validate(d *decoder) {
 		v.check(suppress.CheckRule(id), at)
 		v.require(slices.Contains(Levels(), level), at, "unknown severity %q%s", level, suggest.Among(level, Levels()))
 	}
-	v.quantity(c.Settings.CPUFloor, render.Path{"settings", "cpuFloor"})
-	v.quantity(c.Settings.MemoryFloor, render.Path{"settings", "memoryFloor"})
-	v.ratio(c.Settings.MaxCPURatio, render.Path{"settings", "maxCPURatio"})
-	v.ratio(c.Settings.MaxMemoryRatio, render.Path{"settings", "maxMemoryRatio"})
+	if err := c.Settings.Validate(); err != nil {
+		key, _, _ := strings.Cut(err.Error(), " ")
+		v.check(err, render.Path{"settings", key})
+	}
 	for i := range c.Suppress {
 		entry, at := &c.Suppress[i], render.Path{"suppress"}.Index(i)
 		entry.Location = v.places.of(at.Child("rule"))
@@ -97,13 +97,4 @@ func (v validator) environment(e Environment, at render.Path) {
 			"prometheus must be a URL that starts with http:// or https://")
 		v.require(err != nil || address.User == nil, at, "a password does not belong in the configuration; give this URL with --prometheus")
 	}
-}
-
-func (v validator) quantity(text string, at render.Path) {
-	quantity, err := resource.ParseQuantity(text)
-	v.require(text == "" || err == nil && quantity.Sign() >= 0, at, "%q is not a quantity such as 500m or 256Mi", text)
-}
-
-func (v validator) ratio(ratio float64, at render.Path) {
-	v.require(ratio == 0 || ratio >= 1, at, "%s must be at least 1, since a limit is never below its request", at)
 }

@@ -30,7 +30,8 @@ func start() (*process, error) {
 		return nil, fmt.Errorf("cannot start a worker: %w", err)
 	}
 	p := &process{command: exec.Command(program)}
-	p.command.Env = []string{workerVariable + "=1"}
+	// A concurrent collector would count what a job allocates meanwhile as live, and so against the limit.
+	p.command.Env = []string{workerVariable + "=1", "GODEBUG=gcstoptheworld=1"}
 	for _, name := range inherited {
 		if value, ok := os.LookupEnv(name); ok {
 			p.command.Env = append(p.command.Env, name+"="+value)

@@ -17,6 +17,8 @@ import (
 	"github.com/prometheus/common/config"
 	"github.com/prometheus/sigv4"
 	yaml "go.yaml.in/yaml/v2" // the version that Prometheus's configuration types are written for
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const defaultTimeout = time.Minute
@@ -164,10 +166,13 @@ func (s *settings) addHeader(line string) error {
 }
 
 func (s *settings) applyLogin(server Server) error {
-	switch {
-	case server.TokenFile != "":
-		s.HTTP.Authorization = &config.Authorization{CredentialsFile: server.TokenFile}
-	case server.Token != "":
+	if server.TokenFile != "" {
+		var err error
+		if server.Token, err = readToken(server.TokenFile); err != nil {
+			return err
+		}
+	}
+	if server.Token != "" {
 		s.HTTP.Authorization = &config.Authorization{Credentials: config.Secret(strings.TrimSpace(server.Token))}
 	}
 	if server.User != "" {
@@ -190,4 +195,17 @@ func (s *settings) applyLogin(server Server) error {
 		return fmt.Errorf("only one way to log in to Prometheus can be used, but the flags, environment and configuration give %s", strings.Join(logins, " and "))
 	}
 	return nil
+}
+
+// readToken reads the file once, where Prometheus's client would for each request: it may be a pipe.
+func readToken(path string) (string, error) {
+	content, err := os.ReadFile(path)
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return "", fmt.Errorf("cannot read the token file %s: %w", path, cause.Err)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil || len(strings.Fields(string(text))) != 1 {
+		return "", fmt.Errorf("the token file %s must hold one token and nothing else", path)
+	}
+	return string(text), nil
 }

@@ -51,7 +51,7 @@ func TestLoginsAreSentAndNeverShown(t *testing.T) {
 		want   string
 	}{
 		"token":         {Server{Token: secret + "\n"}, bearer},
-		"token file":    {Server{TokenFile: writeFile(t, secret+"\r\n")}, bearer},
+		"token file":    {Server{TokenFile: writeFile(t, "\ufeff"+secret+"\r\n")}, bearer},
 		"token header":  {Server{Headers: []string{"authorization: Bearer " + secret}}, bearer},
 		"relative file": {Server{ConfigFile: relative}, bearer},
 		"OAuth2":        {Server{ConfigFile: writeFile(t, "oauth2: {client_id: id, client_secret: other, token_url: "+tokens+"}")}, bearer},
@@ -131,7 +131,9 @@ func TestBadSettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 		"line 1: cannot unmarshal !!str into": {ConfigFile: writeFile(t, "basic_auth: "+secret)},
 		"is not a Prometheus HTTP client":     {ConfigFile: writeFile(t, `proxy_url: "http://ada:`+secret+`@localhost"`)},
 		"token service answered 401":          {ConfigFile: writeFile(t, "oauth2: {client_id: id, client_secret: "+secret+", token_url: "+url+"}")},
-		"cannot read the login file":          {TokenFile: filepath.Join(t.TempDir(), "absent")},
+		"cannot read the login file":          {ConfigFile: writeFile(t, "bearer_token_file: absent")},
+		"cannot read the token file":          {TokenFile: filepath.Join(t.TempDir(), "absent")},
+		"must hold one token":                 {TokenFile: writeFile(t, "Bearer "+secret)},
 	} {
 		if server.URL == "" {
 			server.URL = url

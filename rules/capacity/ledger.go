@@ -107,7 +107,7 @@ func (l *ledger) amount(a account, line corev1.ResourceName, m moment) float64 {
 		return 0
 	}
 	pods := at.running
-	if block, _ := measured(line); block == "" && line != corev1.ResourcePods {
+	if at.finished > 0 && (line == countPods || !isPodLine(line)) { // they keep their volume claims too
 		pods += at.finished
 	}
 	amount := a.charges[line] + float64(pods)*l.perPod[a.unit.index][line]

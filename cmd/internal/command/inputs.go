@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/config"
-	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 // stdinName stands for standard input in locations.
@@ -41,7 +40,7 @@ func (s *session) readInputs(t *target) error {
 	if err := prepare("cluster file", t.ClusterFiles); err != nil {
 		return err
 	}
-	return s.checkClusterFiles(*t)
+	return s.checkClusterFiles(t)
 }
 
 // readIfPiped returns the name by which workers know a file, having put a pipe's content in s.piped.
@@ -102,52 +101,6 @@ func (s *session) readPipe(name string, open func() (io.ReadCloser, error)) erro
 		s.piped[name] = data
 		return err
 	}
-}
-
-// checkClusterFiles parses each file once, so that a bad one is one error and not one for each chart.
-func (s *session) checkClusterFiles(t target) error {
-	key := strings.Join(t.ClusterFiles, "\x00")
-	if len(t.ClusterFiles) == 0 || s.checkedClusters[key] {
-		return nil
-	}
-	s.checkedClusters[key] = true
-	cluster, err := t.cluster()
-	for _, notice := range cluster.Notices() {
-		s.noticeOnce(notice)
-	}
-	return err
-}
-
-// lastCluster spares a process from parsing the same large files for each chart.
-var lastCluster struct {
-	files   string
-	cluster *capacity.Cluster
-}
-
-// cluster reads the target's cluster facts, which callers must not change. It is nil without any.
-func (t target) cluster() (*capacity.Cluster, error) {
-	if len(t.ClusterFiles) == 0 {
-		return nil, nil
-	}
-	files := strings.Join(t.ClusterFiles, "\x00")
-	if lastCluster.files == files {
-		return lastCluster.cluster, nil
-	}
-	cluster := &capacity.Cluster{}
-	for _, name := range t.ClusterFiles {
-		data, piped := t.Options.Contents[name]
-		if !piped {
-			var err error
-			if data, err = os.ReadFile(name); err != nil {
-				return nil, fmt.Errorf("cannot read the cluster file %s: %w", name, withoutPath(err))
-			}
-		}
-		if err := cluster.Add(name, data); err != nil {
-			return nil, err
-		}
-	}
-	lastCluster.files, lastCluster.cluster = files, cluster
-	return cluster, nil
 }
 
 // withoutPath is the cause alone, for a message that names the file itself.

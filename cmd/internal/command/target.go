@@ -22,10 +22,11 @@ type target struct {
 	// Environment is empty unless the configuration or --ci-values gives one.
 	Environment string
 	// Partial is true if the chart has environments that this run leaves out.
-	Partial      bool
-	Options      render.Options
-	ClusterFiles []string
-	Settings     rules.Settings
+	Partial       bool
+	Options       render.Options
+	ClusterFiles  []string
+	ClusterDigest clusterDigest
+	Settings      rules.Settings
 	// History, Policy, Prices and Budget are the configuration's; each command's own flags win over them.
 	History config.History
 	Policy  recommend.Policy

@@ -73,7 +73,7 @@ func (p *pass) wrongType(object *render.Object, fault render.FieldFault) Finding
 // actionThatPrinted finds the action whose output is the whole of a scalar field. Of a helper and its caller, that is the caller.
 func actionThatPrinted(object *render.Object, fault render.FieldFault) (found printed, ok bool) {
 	for _, run := range printedIn(object) {
-		isWhole := fault.Value != "" && strings.Trim(run.Output, "\"' \n") == fault.Value && slices.Equal(run.Field(), fault.Path)
+		isWhole := fault.Value != "" && run.text() == fault.Value && slices.Equal(run.Field(), fault.Path)
 		if isWhole && (!ok || calls(run.pipe, "include", "tpl") && followsKey(run)) {
 			found, ok = run, true
 		}

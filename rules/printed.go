@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 	"text/template/parse"
 
 	"github.com/chartfit/chartfit/render"
@@ -12,6 +13,9 @@ type printed struct {
 	render.Action
 	pipe *parse.PipeNode
 }
+
+// text is the output without quotes and indentation.
+func (run printed) text() string { return strings.Trim(run.Output, "\"' \n") }
 
 // printedIn lists the runs of the printing actions that reached an object.
 func printedIn(object *render.Object) []printed {

@@ -40,8 +40,10 @@ func (d *diagnosis) explain(kind render.FailureKind) Finding {
 			break
 		}
 	}
-	if files, ok := findFilesLoop(d.source); ok && kind != render.FailedExecution && files.holds(offsetOf(d.source, d.Location)) {
-		d.Fixes = append(d.Fixes, files.workingTemplates()...)
+	// Faults of structure seldom come alone in such a loop, so the whole of it is shown, not one line.
+	isStructural := kind == render.FailedYAML || kind == render.FailedParse && len(d.Fixes) == 0
+	if files, ok := findFilesLoop(d.source); ok && isStructural && files.holds(offsetOf(d.source, d.Location)) {
+		d.Fixes = files.workingTemplates()
 	}
 	return d.Finding
 }

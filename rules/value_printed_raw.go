@@ -3,12 +3,10 @@ package rules
 import (
 	"fmt"
 	"maps"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"text/template/parse"
 
 	"go.yaml.in/yaml/v3"
 
@@ -118,10 +116,41 @@ func (p *pass) rawSource(run printed) (any, render.Path) {
 		return value, nil
 	}
 	// A variable that went through quote or the like: look for the value that reads so.
-	if len(run.Inputs()) == 0 && subjectOf(run.pipe, formatters) != nil && !p.isWritten(strings.Trim(run.Output, "\"' \n"), run) {
-		return rawIn(p.Values, render.Path{}, run.Output)
+	if text := run.text(); len(run.Inputs()) == 0 && subjectOf(run.pipe, formatters) != nil && !p.isWritten(text, run) {
+		if key := p.keyPrintedAs(text, run); key != nil {
+			value, _ := valueBelow(p.Values, key)
+			return rawIn(value, key, text)
+		}
 	}
 	return nil, nil
+}
+
+// keyPrintedAs finds the values key that Go prints as text, for an action that got it from a loop.
+// Of several, it prefers one that is named like the field.
+func (p *pass) keyPrintedAs(text string, run printed) (found render.Path) {
+	_, field := splitKey(run.Field())
+	var search func(value any, key render.Path)
+	search = func(value any, key render.Path) {
+		if _, name := splitKey(key); (found == nil || name == field) && len(key) > 0 && printsAs(value, text) {
+			found = key
+		}
+		if items, ok := value.([]any); ok {
+			for i, item := range items {
+				search(item, key.Index(i))
+			}
+		}
+		settings, _ := value.(map[string]any)
+		for _, name := range slices.Sorted(maps.Keys(settings)) {
+			search(settings[name], key.Child(name))
+		}
+	}
+	search(p.Values, nil)
+	return found
+}
+
+func printsAs(value any, text string) bool {
+	_, isText := value.(string)
+	return !isText && fmt.Sprint(value) == text
 }
 
 // rawIn searches a value, outermost first, for a part whose Go syntax stands in output.
@@ -199,62 +228,4 @@ func (p *pass) badFormat(object *render.Object, run printed) (Finding, bool) {
 		return finding.help("give it a `default`, or make it `required`"), true
 	}
 	return Finding{}, false
-}
-
-// serializing shows both ways to print a map or a list.
-func serializing(run printed) []Fix {
-	subject := subjectOf(run.pipe, formatters)
-	if subject == nil {
-		return []Fix{{Description: "print it with toYaml or toJson"}}
-	}
-	start, end := run.Span()
-	lineStart, _ := lineAround(run.Source.Text, start)
-	before := run.Source.Text[lineStart:start]
-	depth := len(before) - len(strings.TrimLeft(before, " -"))
-	asJSON := replacing(run.Source, start, end, fmt.Sprintf("{{ toJson %s }}", subject), "print it as JSON")
-	if strings.TrimSpace(before) == "" {
-		return []Fix{replacing(run.Source, start, end, fmt.Sprintf("{{- toYaml %s | nindent %d }}", subject, depth), "print it as YAML"), asJSON}
-	}
-	if calls(run.pipe, "quote", "squote") {
-		return []Fix{replacing(run.Source, start, end, fmt.Sprintf("{{ toJson %s | quote }}", subject), "print it as a JSON string")}
-	}
-	return []Fix{asJSON}
-}
-
-// wholeNumberFixes converts the number in the template if that action prints nothing but whole numbers, and quotes it in the values otherwise.
-func (p *pass) wholeNumberFixes(object *render.Object, run printed, runs []printed, number float64, key render.Path) []Fix {
-	subject := subjectOf(run.pipe, formatters)
-	isOnlyValue := subject != nil && strings.Contains(subject.String(), ".Values.") && strings.Trim(run.Output, "\"' \n") == fmt.Sprint(number) &&
-		!slices.ContainsFunc(runs, func(other printed) bool { return other.Node == run.Node && other.Output != run.Output })
-	if isOnlyValue && number == math.Trunc(number) && math.Abs(number) < 1<<53 && !run.Source.Packaged {
-		return []Fix{certain(converting(run, subject))}
-	}
-	if key == nil {
-		key = p.onlyKeyOf(number)
-	}
-	origin, found := p.KeyOrigin(key)
-	if key == nil || !found || origin.Flag != "" {
-		return nil
-	}
-	fixes := p.quotingAt(origin.Location, plainNumber(number))
-	if object.Kind == "Secret" && len(fixes) > 0 {
-		fixes[0].Snippet = ""
-	}
-	return fixes
-}
-
-func converting(run printed, subject parse.Node) Fix {
-	start, end := run.Span()
-	start += strings.Index(run.Source.Text[start:end], subject.String())
-	converted := fmt.Sprintf("(int64 %s)", subject)
-	if run.pipe.Cmds[0].Args[0] == subject {
-		converted = subject.String() + " | int64"
-	}
-	return replacing(run.Source, start, start+len(subject.String()), converted, "print it as a whole number")
-}
-
-// onlyKeyOf finds the key that holds a number, for an action that got it from a loop.
-func (p *pass) onlyKeyOf(number float64) render.Path {
-	_, key := rawIn(p.Values, render.Path{}, fmt.Sprint(number))
-	return key
 }

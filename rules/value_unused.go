@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -142,7 +143,7 @@ func (u *unusedKeys) describe(key render.Path, isDefault bool) (finding Finding,
 	finding = Finding{Message: fmt.Sprintf("no template reads %s", key), Origin: render.Origin{Key: key}}
 	parent, name := splitKey(key)
 	siblings := u.reads.At(parent...).Names()
-	if near, ok := spelling.Slip(name, siblings); ok {
+	if near, ok := spelling.Slip(name, siblings); ok && (!isDefault || !isSecureTwin(name, near)) {
 		meant = parent.Child(near)
 	} else if moved := u.misplaced(key, isDefault); moved != nil {
 		return finding.help("did you mean %s? Check the key's indentation", moved), moved
@@ -161,16 +162,27 @@ func (u *unusedKeys) describe(key render.Path, isDefault bool) (finding Finding,
 	return finding.help("Helm ignores a key that nothing reads, so %s does not get this value", meant), meant
 }
 
+// isSecureTwin tells https from a misspelt http.
+func isSecureTwin(a, b string) bool {
+	return strings.HasSuffix(strings.ToLower(min(a, b)), "http") && max(a, b) == min(a, b)+"s"
+}
+
 // misplaced finds a key of the same name that is read one level above or below an unread one. For a
 // chart's own default, that key must be unset: otherwise the two only share a name.
 func (u *unusedKeys) misplaced(key render.Path, isDefault bool) render.Path {
 	parent, name := splitKey(key)
+	if isDefault && (name == "name" || name == "enabled") {
+		return nil // nearly every map has these
+	}
 	var homes []render.Path
-	if len(parent) > 0 {
+	if len(parent) > len(u.scopeOf(key)) {
 		homes = append(homes, parent[:len(parent)-1])
 	}
 	for _, sibling := range u.reads.At(parent...).Names() {
-		homes = append(homes, parent.Child(sibling))
+		// A chart's default is not meant for a subchart, or for all of them.
+		if home := parent.Child(sibling); !isDefault || sibling != "global" && len(u.scopeOf(home.Child(name))) < len(home) {
+			homes = append(homes, home)
+		}
 	}
 	for _, home := range homes {
 		_, taken := valueBelow(u.Values, home.Child(name))

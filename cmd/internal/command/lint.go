@@ -22,6 +22,8 @@ func lintCommand() *cli.Command {
 				Usage: "print as `FORMAT`, or also write FORMAT=FILE: " + strings.Join(output.Names(), ", "),
 			},
 			failOnFlag(),
+			fixFlag(),
+			dryRunFlag(),
 			clusterFlag(),
 			baseFlag("check only the charts affected since `REF`, and report only new findings"),
 			pullFromFlag(),
@@ -35,6 +37,9 @@ func lintCommand() *cli.Command {
 }
 
 func runLint(s *session) error {
+	if err := s.checkFixFlags(); err != nil {
+		return err
+	}
 	destinations, err := s.destinations()
 	if err != nil {
 		return err
@@ -61,6 +66,9 @@ func runLint(s *session) error {
 	if err != nil {
 		return err
 	}
+	if report, err = s.fix(targets, report); err != nil {
+		return err
+	}
 	atBase, err := base.compare(targets, report)
 	if err != nil {
 		return err
@@ -70,6 +78,9 @@ func runLint(s *session) error {
 	}
 	report.dropKnown(atBase)
 	for _, destination := range destinations {
+		if destination.file == "" && s.flags.Bool("dry-run") {
+			continue // the diff stands there
+		}
 		if err := s.writeReport(report.Report, destination); err != nil {
 			return err
 		}

@@ -8,7 +8,8 @@ type Key struct {
 	// Whole is true if everything below the key is used.
 	Whole bool
 
-	id int
+	id   int
+	self *value // the value that is just this key
 }
 
 // keyTree makes keys, numbered so that a set of them has one order.
@@ -16,7 +17,9 @@ type keyTree struct{ count int }
 
 func (t *keyTree) newKey() *Key {
 	t.count++
-	return &Key{id: t.count}
+	key := &Key{id: t.count}
+	key.self = seal(value{keys: []*Key{key}})
+	return key
 }
 
 func (t *keyTree) child(parent *Key, name string) *Key {

@@ -47,6 +47,8 @@ type analysis struct {
 	running   map[*parse.Tree]int
 	outputs   map[invocation]*value
 
+	literals map[string]*value
+
 	// context is the top-level dot of the chart whose templates are running.
 	context *value
 	// tplContexts are the dots given to tpl, and tplTexts the constants that it may be given to run.
@@ -59,6 +61,7 @@ func Analyze(input Input) (root *Key) {
 	a := &analysis{
 		templates: map[string][]*parse.Tree{}, reached: map[*parse.Tree]bool{}, running: map[*parse.Tree]int{},
 		outputs: map[invocation]*value{}, tplContexts: map[*value]*value{}, tplTexts: map[string]bool{},
+		literals: map[string]*value{},
 	}
 	root = a.newKey()
 	defer func() {
@@ -108,7 +111,7 @@ func (a *analysis) declare(root *Key, charts []Chart) []*value {
 			}
 		}
 		contexts[i] = dict(map[string]*value{
-			"Values":    seal(value{keys: []*Key{a.descend(root, chart.Scope)}}),
+			"Values":    a.descend(root, chart.Scope).self,
 			"Subcharts": dict(subcharts),
 			"Chart":     dict(map[string]*value{"Name": text(chart.Name)}),
 			"Template":  dict(map[string]*value{"BasePath": text(base)}),

@@ -3,7 +3,6 @@ package reads
 import (
 	"maps"
 	"slices"
-	"strings"
 	"text/template/parse"
 )
 
@@ -82,7 +81,9 @@ func (f *frame) list(nodes *parse.ListNode, dot *value) *value {
 	}
 	declared := len(f.variables)
 	for _, node := range nodes.Nodes {
-		f.spend(1)
+		if f.spend(1); output == opaque && node.Type() == parse.NodeText {
+			continue
+		}
 		output = f.concat(output, f.node(node, dot))
 	}
 	f.variables = f.variables[:declared]
@@ -94,7 +95,8 @@ func (a *analysis) concat(before, after *value) *value {
 	if after == empty {
 		return before
 	}
-	if before == opaque {
+	if before == opaque || after == opaque {
+		a.use(before)
 		a.use(after)
 		return opaque
 	}
@@ -243,88 +245,4 @@ func (f *frame) variable(name string) *variable {
 		}
 	}
 	return nil
-}
-
-func (f *frame) pipeline(pipe *parse.PipeNode, dot *value) *value {
-	if pipe == nil {
-		return opaque
-	}
-	result := f.commands(pipe, dot)
-	for _, name := range pipe.Decl {
-		f.bind(name.Ident[0], result, pipe.IsAssign)
-	}
-	return result
-}
-
-func (f *frame) commands(pipe *parse.PipeNode, dot *value) (result *value) {
-	for i, command := range pipe.Cmds {
-		f.spend(len(command.Args))
-		args := make([]*value, 0, len(command.Args))
-		for _, arg := range command.Args[1:] {
-			args = append(args, f.operand(arg, dot))
-		}
-		if i > 0 {
-			args = append(args, result)
-		}
-		if function, ok := command.Args[0].(*parse.IdentifierNode); ok {
-			result = f.call(function.Ident, args)
-			f.mutate(function.Ident, command.Args[1:], args, result)
-		} else if len(args) > 0 {
-			result = f.method(command.Args[0], dot, args)
-		} else {
-			result = f.operand(command.Args[0], dot)
-		}
-	}
-	return result
-}
-
-// method is a call such as .Files.Get or .Values.Table, which may use all of its receiver.
-func (f *frame) method(node parse.Node, dot *value, args []*value) *value {
-	switch node := node.(type) {
-	case *parse.FieldNode:
-		f.use(f.chain(dot, node.Ident[:len(node.Ident)-1]))
-	case *parse.VariableNode:
-		f.use(f.operand(&parse.VariableNode{Ident: node.Ident[:max(1, len(node.Ident)-1)]}, dot))
-	case *parse.ChainNode:
-		f.use(f.chain(f.operand(node.Node, dot), node.Field[:len(node.Field)-1]))
-	}
-	return f.useAll(args)
-}
-
-func (f *frame) operand(node parse.Node, dot *value) *value {
-	switch node := node.(type) {
-	case *parse.DotNode:
-		return dot
-	case *parse.FieldNode:
-		return f.chain(dot, node.Ident)
-	case *parse.VariableNode:
-		if v := f.variable(node.Ident[0]); v != nil {
-			return f.chain(v.value, node.Ident[1:])
-		}
-	case *parse.ChainNode:
-		return f.chain(f.operand(node.Node, dot), node.Field)
-	case *parse.PipeNode:
-		return f.pipeline(node, dot)
-	case *parse.IdentifierNode:
-		return f.call(node.Ident, nil)
-	case *parse.StringNode:
-		if strings.Contains(node.Text, "{{") {
-			f.tplTexts[node.Text] = true
-		}
-		return text(node.Text)
-	}
-	return opaque
-}
-
-func (a *analysis) chain(v *value, names []string) *value {
-	for _, name := range names {
-		switch name {
-		case "AsMap": // methods of Helm's Values type
-		case "YAML":
-			a.use(v)
-		default:
-			v = a.field(v, name)
-		}
-	}
-	return v
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"maps"
+	"math/bits"
 	"slices"
 )
 
@@ -65,7 +66,10 @@ func seal(v value) *value {
 	return &v
 }
 
-func mix(a, b uint64) uint64 { return maphash.Comparable(seed, [2]uint64{a, b}) }
+func mix(a, b uint64) uint64 {
+	high, low := bits.Mul64(a^0x9e3779b97f4a7c15, b^0xbf58476d1ce4e5b9)
+	return high ^ low
+}
 
 func listHash(items []*value) uint64 {
 	hash := uint64(3)
@@ -148,7 +152,7 @@ func (a *analysis) field(v *value, name string) *value {
 	}
 	result := a.either(v.fields[name], v.other)
 	for _, key := range v.keys {
-		result = a.either(result, seal(value{keys: []*Key{a.child(key, name)}}))
+		result = a.either(result, a.child(key, name).self)
 	}
 	for _, items := range v.lists { // `split` names its parts _0, _1 and so on
 		result = a.either(result, a.union(items...))
@@ -170,7 +174,7 @@ func (a *analysis) element(v *value) *value {
 	}
 	result := v.other
 	for _, key := range v.keys {
-		result = a.either(result, seal(value{keys: []*Key{a.anyChild(key)}}))
+		result = a.either(result, a.anyChild(key).self)
 	}
 	for _, field := range v.fields {
 		result = a.either(result, field)
@@ -206,7 +210,7 @@ func (a *analysis) use(v *value) { a.mark(v, true) }
 func (a *analysis) lose(v *value) { a.mark(v, false) }
 
 func (a *analysis) mark(v *value, contexts bool) {
-	if v == nil {
+	if v == nil || v == opaque {
 		return
 	}
 	a.spend(1)

@@ -2,9 +2,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   name: settings
-{{/* want+4 "eats the newline" "use nindent" */}}
+{{/* want+3 "eats the newline" "use nindent" */}}
 data:
-  {{- range $name, $settings := .Values.files }}
-  {{ $name }}: |
-    {{- toYaml $settings | indent 4 }}
-  {{- end }}
+  files.yaml: |
+    {{- toYaml .Values.files | indent 4 }}

@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"text/template/parse"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// serializing shows both ways to print a map or a list.
+func serializing(run printed) []Fix {
+	subject := subjectOf(run.pipe, formatters)
+	if subject == nil {
+		return []Fix{{Description: "print it with toYaml or toJson"}}
+	}
+	start, end := run.Span()
+	lineStart, _ := lineAround(run.Source.Text, start)
+	before := run.Source.Text[lineStart:start]
+	depth := len(before) - len(strings.TrimLeft(before, " -"))
+	asJSON := replacing(run.Source, start, end, fmt.Sprintf("{{ toJson %s }}", subject), "print it as JSON")
+	if strings.TrimSpace(before) == "" {
+		return []Fix{replacing(run.Source, start, end, fmt.Sprintf("{{- toYaml %s | nindent %d }}", subject, depth), "print it as YAML"), asJSON}
+	}
+	if calls(run.pipe, "quote", "squote") {
+		return []Fix{replacing(run.Source, start, end, fmt.Sprintf("{{ toJson %s | quote }}", subject), "print it as a JSON string")}
+	}
+	return []Fix{asJSON}
+}
+
+// wholeNumberFixes converts the number in the template if that action prints nothing but whole numbers, and quotes it in the values otherwise.
+func (p *pass) wholeNumberFixes(object *render.Object, run printed, runs []printed, number float64, key render.Path) []Fix {
+	subject := subjectOf(run.pipe, formatters)
+	isOnlyValue := subject != nil && strings.Contains(subject.String(), ".Values.") && run.text() == fmt.Sprint(number) &&
+		!slices.ContainsFunc(runs, func(other printed) bool { return other.Node == run.Node && other.Output != run.Output })
+	if isOnlyValue && number == math.Trunc(number) && math.Abs(number) < 1<<53 && !run.Source.Packaged {
+		return []Fix{certain(converting(run, subject))}
+	}
+	if key == nil {
+		key = p.keyPrintedAs(fmt.Sprint(number), run)
+	}
+	origin, found := p.KeyOrigin(key)
+	if key == nil || !found || origin.Flag != "" {
+		return nil
+	}
+	fixes := p.quotingAt(origin.Location, plainNumber(number))
+	if object.Kind == "Secret" && len(fixes) > 0 {
+		fixes[0].Snippet = ""
+	}
+	return fixes
+}
+
+func converting(run printed, subject parse.Node) Fix {
+	start, end := run.Span()
+	start += strings.Index(run.Source.Text[start:end], subject.String())
+	converted := fmt.Sprintf("(int64 %s)", subject)
+	if run.pipe.Cmds[0].Args[0] == subject {
+		converted = subject.String() + " | int64"
+	}
+	return replacing(run.Source, start, start+len(subject.String()), converted, "print it as a whole number")
+}

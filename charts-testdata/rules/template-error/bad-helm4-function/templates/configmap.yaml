@@ -3,4 +3,4 @@ kind: ConfigMap
 metadata:
   name: settings
 data:
-  files: {{ mustToYaml .Values.files | quote }} # want "mustToYaml exists only in Helm 4" "{{ toYaml .Values.files"
+  files: {{ mustToYaml .Values.files | quote }} # want "mustToYaml exists only in Helm 4" "use toYaml"

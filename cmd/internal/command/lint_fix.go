@@ -115,7 +115,7 @@ func (t target) withFiles(files mend.Files) target {
 func (s *session) checkEdited(targets []target, files mend.Files) (mend.State, error) {
 	state, runs := mend.State{Total: len(targets)}, make([]lintRun, len(targets))
 	for i, t := range targets {
-		result, err := s.lintOne(t.withFiles(files))
+		result, err := s.lintOne(lintInput{Target: t.withFiles(files)})
 		if err != nil {
 			return state, err
 		}

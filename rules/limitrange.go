@@ -11,7 +11,6 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/chartfit/chartfit/render"
-	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 func init() {
@@ -28,32 +27,9 @@ func init() {
 	})
 }
 
-// rangeItem is one item of a LimitRange.
-type rangeItem struct {
-	corev1.LimitRangeItem
-	owner render.ObjectID
-	index int
-}
-
-// rangeItems returns the items of one type that govern a namespace.
-func (p *pass) rangeItems(namespace string, kind corev1.LimitType) []rangeItem {
-	if _, known := p.ranges[namespace]; !known {
-		p.ranges[namespace] = capacity.LimitRanges(p.Release, p.Cluster, namespace)
-	}
-	var items []rangeItem
-	for _, limitRange := range p.ranges[namespace] {
-		for i, item := range limitRange.Spec.Limits {
-			if item.Type == kind {
-				items = append(items, rangeItem{item, render.ObjectID{Kind: "LimitRange", Namespace: namespace, Name: limitRange.Name}, i})
-			}
-		}
-	}
-	return items
-}
-
 // aboveRangeMaximum reports whether no limit could make a container's request acceptable.
 func (p *pass) aboveRangeMaximum(view *podView, block *resourceBlock, name corev1.ResourceName) bool {
-	return slices.ContainsFunc(p.rangeItems(view.Namespace, corev1.LimitTypeContainer), func(item rangeItem) bool {
+	return slices.ContainsFunc(p.rangeItems(view.Object, corev1.LimitTypeContainer), func(item rangeItem) bool {
 		return listed(item.Max, name) && block.amount(requestSide, name).Cmp(item.Max[name]) > 0
 	})
 }
@@ -108,12 +84,12 @@ func thousandths(quantity resource.Quantity) float64 {
 
 func checkLimitRanges(p *pass) {
 	for _, view := range p.admittedPods() {
-		for _, item := range p.rangeItems(view.Namespace, corev1.LimitTypeContainer) {
+		for _, item := range p.rangeItems(view.Object, corev1.LimitTypeContainer) {
 			for _, block := range view.containers {
 				p.checkContainerRange(view, block, item)
 			}
 		}
-		for _, item := range p.rangeItems(view.Namespace, corev1.LimitTypePod) {
+		for _, item := range p.rangeItems(view.Object, corev1.LimitTypePod) {
 			p.checkPodRange(view, item)
 		}
 	}
@@ -183,7 +159,7 @@ func (p *pass) checkClaimRange(object *render.Object, claim render.Path, spec co
 		return
 	}
 	asked := corev1.ResourceRequirements{Requests: spec.Resources.Requests, Limits: spec.Resources.Requests}
-	for _, item := range p.rangeItems(object.Namespace, corev1.LimitTypePersistentVolumeClaim) {
+	for _, item := range p.rangeItems(object, corev1.LimitTypePersistentVolumeClaim) {
 		if broken := item.breach(asked, corev1.ResourceStorage); broken != nil {
 			path := claim.Child("spec", "resources", "requests", "storage")
 			p.report(p.rangeFinding(object, path, "storage request "+size.String(), item, corev1.ResourceStorage, broken))

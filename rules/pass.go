@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/agnivade/levenshtein"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/chartfit/chartfit/render"
@@ -23,10 +22,10 @@ type pass struct {
 
 	objects   map[render.ObjectID]*render.Object
 	workloads map[*render.Object]*render.Workload
+	policies  *policies
 	pasted    []pastedFile // see pastedFiles
 	// These are filled on first use.
 	admitted, written []*podView
-	ranges            map[string][]corev1.LimitRange // by namespace
 }
 
 func newPass(release *render.Release, facts Facts) *pass {
@@ -34,7 +33,7 @@ func newPass(release *render.Release, facts Facts) *pass {
 	p := &pass{
 		Release:   release,
 		Facts:     facts,
-		ranges:    map[string][]corev1.LimitRange{},
+		policies:  newPolicies(release),
 		objects:   make(map[render.ObjectID]*render.Object, len(release.Objects)),
 		workloads: make(map[*render.Object]*render.Workload, len(release.Workloads)),
 	}

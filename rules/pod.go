@@ -23,7 +23,7 @@ type podView struct {
 func (p *pass) admittedPods() []*podView {
 	if p.admitted == nil {
 		for _, workload := range p.Workloads {
-			p.admitted = append(p.admitted, newPodView(workload, capacity.Admitted(p.Release, p.Cluster, workload)))
+			p.admitted = append(p.admitted, newPodView(workload, capacity.Admitted(p.policies.over(workload.Object), p.Cluster, workload)))
 		}
 	}
 	return p.admitted

@@ -31,7 +31,7 @@ func checkQuotaNeeds(p *pass) {
 		if resourcehelper.IsPodLevelResourcesSet(view.pod) {
 			continue
 		}
-		if quotas := capacity.Quotas(p.Release, p.Cluster, view.pod); len(quotas) > 0 {
+		if quotas := capacity.Quotas(p.policies.over(view.Object), p.Cluster, view.pod); len(quotas) > 0 {
 			for _, block := range view.containers {
 				p.checkQuotaNeedsOf(view, block, quotas)
 			}

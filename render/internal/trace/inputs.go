@@ -81,8 +81,11 @@ type operand struct {
 }
 
 func (r *Recorder) identify(o operand) operand {
-	if table, ok := asMap(o.Value); ok && !o.inValues {
-		o.Key, o.inValues = r.values[reflect.ValueOf(table).Pointer()]
+	if table, ok := asMap(o.Value); ok {
+		o.Value = table
+		if !o.inValues {
+			o.Key, o.inValues = r.values[reflect.ValueOf(table).Pointer()]
+		}
 	}
 	return o
 }

@@ -14,8 +14,10 @@ const textFormat = "text"
 
 // formats are those besides text.
 var formats = map[string]func(io.Writer, *recommend.Report) error{
-	"json":   writeJSON,
-	"values": writeValues,
+	"html":     writeHTML,
+	"markdown": writeMarkdown,
+	"json":     writeJSON,
+	"values":   writeValues,
 }
 
 // Names lists the formats, the default first.

@@ -1,37 +1,153 @@
 package advice
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/fatih/color"
 
 	"github.com/chartfit/chartfit/cmd/internal/output"
 	"github.com/chartfit/chartfit/recommend"
 )
 
-func writeText(w io.Writer, report *recommend.Report, _ bool) error {
-	var text strings.Builder
-	write := func(name string, row recommend.Row) {
-		fmt.Fprintf(&text, "%s: %s\n", name, row.Status)
-		for _, reason := range row.Reasons {
-			fmt.Fprintf(&text, "  %s: %s\n", reason.Field, reason.Text)
+const textWidth = 110
+
+var statusColors = map[recommend.Status]color.Attribute{
+	recommend.Change: color.FgCyan, recommend.Keep: color.FgGreen, recommend.NoValuesPath: color.FgYellow,
+	recommend.NoData: color.Faint, recommend.TooLittleData: color.Faint,
+}
+
+type terminal struct {
+	*bufio.Writer
+	color bool
+}
+
+func (t terminal) paint(text string, attributes ...color.Attribute) string {
+	return output.Paint(t.color, text, attributes...)
+}
+
+func (t terminal) line(parts ...string) {
+	fmt.Fprintln(t, strings.TrimRight(strings.Join(parts, ""), " "))
+}
+
+func (t terminal) block(indent, text string) {
+	for line := range strings.Lines(output.PlainLines(text)) {
+		t.line(indent, strings.TrimSuffix(line, "\n"))
+	}
+}
+
+// flow writes items one after another, and starts a new line under the first where one is full.
+func (t terminal) flow(lead, separator string, items []string) {
+	text := lead
+	for i, item := range items {
+		if i < len(items)-1 {
+			item += separator
 		}
-		for _, note := range row.Notes {
-			fmt.Fprintf(&text, "  %s\n", note)
+		if i > 0 && utf8.RuneCountInString(text+item) > textWidth {
+			t.line(output.Plain(text))
+			text = strings.Repeat(" ", utf8.RuneCountInString(lead))
 		}
+		text += item + " "
 	}
-	for _, row := range report.Containers {
-		write(row.String()+", container "+row.Container, row.Row)
-	}
-	for _, row := range report.Autoscalers {
-		write(row.String(), row.Row)
-	}
-	for _, notice := range Notices(report) {
-		fmt.Fprintln(&text, notice)
-	}
-	if err := writeValues(&text, report); err != nil {
+	t.line(output.Plain(text))
+}
+
+func writeText(w io.Writer, report *recommend.Report, colored bool) error {
+	p, err := newPage(report)
+	if err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, output.PlainLines(text.String()))
-	return err
+	t := terminal{bufio.NewWriter(w), colored}
+	t.line(t.paint(p.Title, color.Bold), ": ", p.Window)
+	for i, s := range p.Sections {
+		if i == 0 || !s.isBare() || !p.Sections[i-1].isBare() {
+			t.line()
+		}
+		t.section(s)
+	}
+	t.list("No history", p.Missing)
+	t.list("The patch also changes", p.SideEffects)
+	t.list("Notes", p.Notes)
+	if p.Patch != "" {
+		t.line()
+		t.line(t.paint("Patch", color.Bold), " (proven by rendering; --write applies it, -o values prints it alone)")
+		t.block("  ", p.Patch)
+	}
+	t.line()
+	t.block("", strings.Join(p.Summary, "\n"))
+	return t.Flush()
+}
+
+// isBare reports whether a section is only its title line.
+func (s section) isBare() bool {
+	return len(s.Settings)+len(s.Charts)+len(s.Notes) == 0 && s.Edit == nil
+}
+
+func (t terminal) section(s section) {
+	basis := ""
+	if s.Basis != "" {
+		basis = t.paint(" ("+s.Basis+")", color.Faint)
+	}
+	t.line(t.paint(s.Title, color.Bold), ": ", t.paint(s.StatusText(), statusColors[s.Status], color.Bold), basis)
+	t.settings(s.Settings)
+	for _, c := range s.Charts {
+		t.line(fmt.Sprintf("  %-16s", c.Name), c.Sparkline())
+	}
+	if len(s.Evidence) > 0 {
+		var measures []string
+		for _, m := range s.Evidence {
+			measures = append(measures, m.String())
+		}
+		t.flow("  on this history ", ";", measures)
+	}
+	for _, note := range s.Notes {
+		t.flow("  note: ", "", strings.Fields(note))
+	}
+	if s.Edit != nil {
+		t.flow("  ", "", strings.Fields(s.EditIntro()))
+		t.block("      ", s.Edit.Snippet)
+	}
+}
+
+func (t terminal) settings(settings []setting) {
+	if len(settings) == 0 {
+		return
+	}
+	rows := slices.Concat([]setting{{"", "current", "observed", "proposed", "why"}}, settings)
+	var current, observed, proposed int
+	for _, row := range rows {
+		current, observed, proposed = max(current, len(row.Current)), max(observed, len(row.Observed)), max(proposed, len(row.Proposed))
+	}
+	for i, row := range rows {
+		before := fmt.Sprintf("  %-16s%-*s  %-*s  ", row.Name, current, row.Current, observed, row.Observed)
+		value := fmt.Sprintf("%-*s", proposed, cmp.Or(row.Proposed, "keep"))
+		switch {
+		case i == 0:
+			t.line(t.paint(before+value+"  "+row.Why, color.Faint))
+		case row.Proposed == "":
+			t.line(output.Plain(before + value + "  " + row.Why))
+		default:
+			t.line(output.Plain(before), t.paint(value, color.FgCyan, color.Bold), "  ", output.Plain(row.Why))
+		}
+	}
+}
+
+func (t terminal) list(title string, items []string) {
+	if len(items) == 0 {
+		return
+	}
+	t.line()
+	t.line(t.paint(title, color.Bold))
+	for _, item := range items {
+		lead := "  - "
+		for line := range strings.Lines(item) {
+			t.flow(lead, "", strings.Fields(line))
+			lead = "    "
+		}
+	}
 }

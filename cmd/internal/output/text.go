@@ -23,7 +23,12 @@ type printer struct {
 }
 
 func (p printer) paint(text string, attributes ...color.Attribute) string {
-	if !p.color {
+	return Paint(p.color, text, attributes...)
+}
+
+// Paint is Plain, in colour if that is on.
+func Paint(on bool, text string, attributes ...color.Attribute) string {
+	if !on {
 		return Plain(text)
 	}
 	style := color.New(attributes...)

@@ -13,7 +13,8 @@ const (
 	// LookupAPIVersion is the apiVersion under which `lookup` must answer with Recorder.Handle.
 	LookupAPIVersion = "chartfit"
 
-	recorder = "$_T"
+	// recorder is a variable that no chart would name.
+	recorder = "$ŧ"
 	prologue = recorder + ` := (lookup "` + LookupAPIVersion + `" "" "" "r").r`
 	siteBits = 24
 )

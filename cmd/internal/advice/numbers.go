@@ -1,0 +1,54 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/rules/capacity"
+)
+
+func cores(amount float64) string { return capacity.Format(corev1.ResourceCPU, amount) }
+
+func bytes(amount float64) string { return capacity.Format(corev1.ResourceMemory, amount) }
+
+// amount keeps three digits of a large number, and two of a small one.
+func amount(number float64) string {
+	if number >= 100 {
+		return strconv.FormatFloat(number, 'f', 0, 64)
+	}
+	if number >= 1 {
+		return strconv.FormatFloat(number, 'g', 3, 64)
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(number, 'g', 2, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+// share never rounds a little to nothing, nor nearly all to all.
+func share(part float64) string {
+	switch percent := 100 * part; {
+	case percent > 0 && percent < 0.1:
+		return "<0.1%"
+	case percent > 0 && percent < 10:
+		return fmt.Sprintf("%.1f%%", percent)
+	case percent > 99 && percent < 100:
+		return fmt.Sprintf("%.1f%%", math.Floor(percent*10)/10)
+	default:
+		return fmt.Sprintf("%.0f%%", percent)
+	}
+}
+
+func duration(hours float64) string {
+	switch {
+	case hours >= 48:
+		return amount(hours/24) + " days"
+	case hours >= 2:
+		return amount(hours) + " hours"
+	}
+	return amount(hours*60) + " minutes"
+}
+
+func orNone(text string) string { return cmp.Or(text, "none") }

@@ -1,0 +1,167 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/cmd/internal/output"
+	"github.com/chartfit/chartfit/recommend"
+	"github.com/chartfit/chartfit/render"
+)
+
+func newSection(title string, row recommend.Row) section {
+	return section{Title: title, Status: row.Status, Notes: notesOf(row), Edit: row.TemplateEdit}
+}
+
+func basis(row recommend.Row, data string) string {
+	if row.Confidence == "" {
+		return data
+	}
+	return fmt.Sprintf("%s confidence, %s", row.Confidence, data)
+}
+
+func coverage(row recommend.Row) string { return "data for " + share(row.Coverage) + " of the window" }
+
+// add lists a number unless it is unset before and after.
+func (s *section) add(row recommend.Row, field recommend.Field, name, current, observed, proposed string) {
+	var why []string
+	for _, reason := range row.Reasons {
+		if reason.Field == field {
+			why = append(why, reason.Text)
+		}
+	}
+	if current == "" && proposed == "" {
+		return
+	}
+	if proposed == current {
+		proposed = ""
+	}
+	s.Settings = append(s.Settings, setting{name, orNone(current), observed, proposed, strings.Join(why, "; ")})
+}
+
+// compare lists a measure of both sides of the evidence.
+func compare[T any](s *section, evidence *recommend.Comparison[T], name string, show func(T) string) {
+	m := measure{Name: name, Current: show(evidence.Current)}
+	if s.Status == recommend.Change || s.Status == recommend.NoValuesPath || show(evidence.Proposed) != m.Current {
+		m.Proposed = show(evidence.Proposed)
+	}
+	s.Evidence = append(s.Evidence, m)
+}
+
+func containerSection(report *recommend.Report, row recommend.Container) section {
+	role := map[render.Role]string{render.Init: "init container", render.Sidecar: "sidecar"}[row.Role]
+	if row.Injected {
+		role = "injected sidecar"
+	}
+	s := newSection(fmt.Sprintf("%s, %s %s", row.ObjectID, cmp.Or(role, "container"), row.Container), row.Row)
+	usage := row.Usage
+	if usage == nil {
+		return s
+	}
+	s.Basis = basis(row.Row, coverage(row.Row))
+	if usage.Runs > 0 {
+		s.Basis = basis(row.Row, output.Plural(usage.Runs, "run"))
+	}
+	now, then := row.Current, *cmp.Or(row.Proposed, &row.Current)
+	const cpu, memory = corev1.ResourceCPU, corev1.ResourceMemory
+	cpuPeak, memoryPeak := "peak "+cores(usage.CPUPeak), "peak "+bytes(float64(usage.MemoryPeak))
+	if usage.OOMKills > 0 {
+		memoryPeak += ", " + output.Plural(usage.OOMKills, "OOM kill")
+	}
+	s.add(row.Row, recommend.CPURequest, "CPU request", written(now.Requests, cpu), "p95 "+cores(usage.CPUP95), written(then.Requests, cpu))
+	s.add(row.Row, recommend.CPULimit, "CPU limit", written(now.Limits, cpu), cpuPeak, written(then.Limits, cpu))
+	s.add(row.Row, recommend.MemoryRequest, "memory request", written(now.Requests, memory), "p95 "+bytes(float64(usage.MemoryP95)), written(then.Requests, memory))
+	s.add(row.Row, recommend.MemoryLimit, "memory limit", written(now.Limits, memory), memoryPeak, written(then.Limits, memory))
+	if evidence := row.Evidence; evidence != nil {
+		type side = recommend.ContainerEvidence
+		compare(&s, evidence, "time above the CPU request", func(e side) string { return share(e.CPUAboveRequest) })
+		compare(&s, evidence, "time above the memory request", func(e side) string { return share(e.MemoryAboveRequest) })
+		compare(&s, evidence, "days over the memory limit", func(e side) string { return strconv.Itoa(e.DaysOverLimit) })
+		compare(&s, evidence, "cores reserved", func(e side) string { return amount(e.Cores) })
+		compare(&s, evidence, "GiB reserved", func(e side) string { return amount(e.GiB) })
+	}
+	if row.Plot != nil {
+		s.Charts = []chart{
+			usageChart("CPU", cores, row.Plot.CPU, cpu, now, then),
+			usageChart("memory", bytes, row.Plot.Memory, memory, now, then),
+		}
+		for _, kill := range row.Plot.OOMKills {
+			s.Charts[1].kills = append(s.Charts[1].kills, kill.Sub(report.Start).Seconds()/report.End.Sub(report.Start).Seconds())
+		}
+	}
+	return s
+}
+
+func written(list corev1.ResourceList, name corev1.ResourceName) string {
+	if quantity, ok := list[name]; ok {
+		return quantity.String()
+	}
+	return ""
+}
+
+func usageChart(name string, format func(float64) string, used recommend.Points, resource corev1.ResourceName, now, then corev1.ResourceRequirements) chart {
+	c := chart{Name: name, Title: name + " of the busiest replica", format: format, Lines: []line{{"usage", "usage", used}}}
+	level := func(side, field string, list corev1.ResourceList) {
+		if quantity, ok := list[resource]; ok {
+			height := float32(quantity.AsApproximateFloat64())
+			c.Lines = append(c.Lines, line{fmt.Sprint(side, " ", field, " ", &quantity), side + " " + field, recommend.Points{height}})
+		}
+	}
+	level("current", "request", now.Requests)
+	level("current", "limit", now.Limits)
+	if written(now.Requests, resource) != written(then.Requests, resource) {
+		level("proposed", "request", then.Requests)
+	}
+	if written(now.Limits, resource) != written(then.Limits, resource) {
+		level("proposed", "limit", then.Limits)
+	}
+	return c
+}
+
+func autoscalerSection(row recommend.Autoscaler) section {
+	s := newSection(row.String(), row.Row)
+	if row.Status == recommend.NoData {
+		return s
+	}
+	s.Basis = basis(row.Row, coverage(row.Row))
+	now, then := row.Current, *cmp.Or(row.Proposed, &row.Current)
+	percent := func(target int32) string {
+		if target == 0 {
+			return ""
+		}
+		return fmt.Sprintf("%d%%", target)
+	}
+	var mean, peak string
+	if evidence := row.Evidence; evidence != nil {
+		type side = recommend.ScalingEvidence
+		mean, peak = "mean "+amount(evidence.Current.MeanReplicas), fmt.Sprint("peak ", evidence.Current.PeakReplicas)
+		compare(&s, evidence, "minutes overloaded", func(e side) string { return strconv.Itoa(e.MinutesOverloaded) })
+		compare(&s, evidence, "mean replicas", func(e side) string { return amount(e.MeanReplicas) })
+		compare(&s, evidence, "cores reserved", func(e side) string { return amount(e.Cores) })
+		compare(&s, evidence, "GiB reserved", func(e side) string { return amount(e.GiB) })
+	}
+	s.add(row.Row, recommend.CPUUtilization, "CPU target", percent(now.CPUUtilization), "", percent(then.CPUUtilization))
+	s.add(row.Row, recommend.MinReplicas, "min replicas", fmt.Sprint(now.MinReplicas), mean, fmt.Sprint(then.MinReplicas))
+	s.add(row.Row, recommend.MaxReplicas, "max replicas", fmt.Sprint(now.MaxReplicas), peak, fmt.Sprint(then.MaxReplicas))
+	if plot := row.Plot; plot != nil {
+		s.Charts = []chart{
+			{Name: "demand", Title: "CPU demand against the ready pods' requests, replayed", format: cores,
+				Lines: append([]line{{"demand", "usage", plot.Demand}}, sides(plot.Capacity)...)},
+			{Name: "replicas", Title: "replicas, replayed", format: amount, Lines: sides(plot.Replicas)},
+		}
+	}
+	return s
+}
+
+func sides(points recommend.Comparison[recommend.Points]) []line {
+	lines := []line{{"current", "current", points.Current}}
+	if !slices.Equal(points.Current, points.Proposed) {
+		lines = append(lines, line{"proposed", "proposed", points.Proposed})
+	}
+	return lines
+}

@@ -1,0 +1,171 @@
+package advice
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chartfit/chartfit/cmd/internal/output"
+	"github.com/chartfit/chartfit/recommend"
+)
+
+// page is a report put into words, so that text, Markdown and HTML all say the same.
+type page struct {
+	Title, Window string
+	Summary       []string
+	Sections      []section
+	// Missing explain the workloads that have no history.
+	Missing     []string
+	SideEffects []string
+	Notes       []string
+	// Patch is YAML, or empty if nothing changes.
+	Patch string
+}
+
+// section is one container or autoscaler.
+type section struct {
+	Title  string
+	Status recommend.Status
+	// Basis says how much history stands behind it.
+	Basis    string
+	Settings []setting
+	Evidence []measure
+	Charts   []chart
+	Notes    []string
+	Edit     *recommend.TemplateEdit
+}
+
+type setting struct {
+	Name, Current, Observed string
+	// Proposed is empty for a number that stays.
+	Proposed, Why string
+}
+
+// measure is how the current and the proposed settings fare on the history.
+type measure struct {
+	Name, Current string
+	// Proposed is empty where nothing is proposed.
+	Proposed string
+}
+
+var statusWords = map[recommend.Status]string{
+	recommend.Change: "change", recommend.Keep: "keep", recommend.NoData: "no data",
+	recommend.TooLittleData: "too little data", recommend.NoValuesPath: "change by hand",
+}
+
+// StatusText is the status in words.
+func (s section) StatusText() string { return statusWords[s.Status] }
+
+func notesOf(row recommend.Row) []string {
+	notes := slices.Clone(row.Notes)
+	if len(row.SharedWith) > 0 {
+		notes = append(notes, "Its values keys also feed "+strings.Join(row.SharedWith, "; ")+".")
+	}
+	return notes
+}
+
+func newPage(report *recommend.Report) (page, error) {
+	p := page{
+		Title: fmt.Sprintf("Release %s in namespace %s", report.Release, report.Namespace),
+		Notes: report.Notes,
+	}
+	source := "history"
+	if report.Synthetic {
+		source = "synthetic history"
+	}
+	p.Window = fmt.Sprintf("%s of %s until %s, profile %s",
+		duration(report.End.Sub(report.Start).Hours()), source, report.End.UTC().Format("2006-01-02 15:04 UTC"), report.Profile)
+	placed := make([]bool, len(report.Autoscalers))
+	for i, row := range report.Containers {
+		p.Sections = append(p.Sections, containerSection(report, row))
+		if i+1 < len(report.Containers) && report.Containers[i+1].ObjectID == row.ObjectID {
+			continue
+		}
+		for j, scaler := range report.Autoscalers {
+			if scaler.Target != nil && *scaler.Target == row.ObjectID && !placed[j] {
+				p.Sections, placed[j] = append(p.Sections, autoscalerSection(scaler)), true
+			}
+		}
+	}
+	for j, scaler := range report.Autoscalers {
+		if !placed[j] {
+			p.Sections = append(p.Sections, autoscalerSection(scaler))
+		}
+	}
+	for _, missing := range report.Missing {
+		p.Missing = append(p.Missing, missing.Hint)
+	}
+	for _, effect := range report.SideEffects {
+		p.SideEffects = append(p.SideEffects, sideEffect(effect))
+	}
+	p.Summary = summary(report, p.Sections)
+	if len(report.Patch) == 0 {
+		return p, nil
+	}
+	var patch strings.Builder
+	err := writeValues(&patch, report)
+	p.Patch = patch.String()
+	return p, err
+}
+
+func sideEffect(effect recommend.SideEffect) string {
+	if effect.Before == "" && effect.After == "" {
+		return fmt.Sprintf("%s, %s", effect.Object, effect.Field)
+	}
+	return fmt.Sprintf("%s, %s: %s → %s", effect.Object, effect.Field, orNone(effect.Before), orNone(effect.After))
+}
+
+func summary(report *recommend.Report, sections []section) []string {
+	if len(sections) == 0 {
+		return []string{"The release has no workloads."}
+	}
+	counts := map[recommend.Status]int{}
+	for _, s := range sections {
+		counts[s.Status]++
+	}
+	var parts []string
+	for _, status := range []struct {
+		recommend.Status
+		words string
+	}{
+		{recommend.Change, "to change"}, {recommend.NoValuesPath, "to change by hand"}, {recommend.Keep, "to keep"},
+		{recommend.TooLittleData, "with too little data"}, {recommend.NoData, "with no data"},
+	} {
+		if n := counts[status.Status]; n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", status.words))
+		}
+	}
+	subjects := output.Plural(len(report.Containers), "container")
+	if len(report.Autoscalers) > 0 {
+		subjects += " and " + output.Plural(len(report.Autoscalers), "autoscaler")
+	}
+	lines := []string{subjects + ": " + strings.Join(parts, ", ") + "."}
+	if now, then := report.Reserved.Current, report.Reserved.Proposed; now != then {
+		lines = append(lines, fmt.Sprintf("Reserved on average: %s, %s.",
+			shift(now.Cores, then.Cores, "cores"), shift(now.GiB, then.GiB, "GiB")))
+	}
+	return lines
+}
+
+func shift(from, to float64, unit string) string {
+	text := fmt.Sprintf("%s → %s %s", amount(from), amount(to), unit)
+	if from > 0 {
+		text += fmt.Sprintf(" (%+.0f%%)", 100*(to/from-1))
+	}
+	return text
+}
+
+// EditIntro says why an edit by hand is needed and where, ahead of its snippet.
+func (s section) EditIntro() string {
+	if s.Edit.Flag != "" {
+		return fmt.Sprintf("Not in the patch: %s. Pass instead:", s.Edit.Reason)
+	}
+	return fmt.Sprintf("Not in the patch: %s. At %s:%d, write:", s.Edit.Reason, s.Edit.File, s.Edit.Line)
+}
+
+func (m measure) String() string {
+	if m.Proposed == "" {
+		return m.Name + " " + m.Current
+	}
+	return m.Name + " " + m.Current + " → " + m.Proposed
+}

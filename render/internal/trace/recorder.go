@@ -98,8 +98,13 @@ func (r *Recorder) Enter(id int) int {
 	return id
 }
 
-// Pass reports a pipeline's result, and hands it on.
-func (r *Recorder) Pass(id int, value any, roots ...any) (any, error) {
+// Pass reports a pipeline's result, and hands it on. As a reflect.Value a struct field stays
+// addressable, and so keeps its pointer methods: .Capabilities.KubeVersion prints through one.
+func (r *Recorder) Pass(id int, result reflect.Value, roots ...any) (reflect.Value, error) {
+	var value any
+	if result.IsValid() {
+		value = result.Interface()
+	}
 	e := event{site: r.site(id), value: value, roots: roots, first: len(r.events)}
 	if e.site.nests {
 		last := len(r.entered) - 1
@@ -107,11 +112,14 @@ func (r *Recorder) Pass(id int, value any, roots ...any) (any, error) {
 	}
 	if e.site.kind == printSite {
 		e.text = printed(value)
+		if result.CanAddr() {
+			e.text = printed(result.Addr().Interface())
+		}
 	}
 	if _, counts := value.([]int); counts {
 		e.value = nil // from `until`: can be huge, and names no values
 	}
-	return value, r.log(e)
+	return result, r.log(e)
 }
 
 func (r *Recorder) site(id int) *site { return r.sites[id>>siteBits][id&(1<<siteBits-1)] }

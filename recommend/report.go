@@ -218,8 +218,10 @@ type TemplateEdit struct {
 type SideEffect struct {
 	Object render.ObjectID `json:"object"`
 	Field  string          `json:"field"`
-	Before string          `json:"before"`
-	After  string          `json:"after"`
+	// Variable names the environment variable that the field sets, if it does.
+	Variable string `json:"variable,omitempty"`
+	Before   string `json:"before"`
+	After    string `json:"after"`
 }
 
 // Missing is a workload that has no history.

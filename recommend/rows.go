@@ -9,9 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/chartfit/chartfit/recommend/history"
-	"github.com/chartfit/chartfit/recommend/internal/hpa"
 	"github.com/chartfit/chartfit/recommend/internal/size"
-	"github.com/chartfit/chartfit/recommend/internal/stats"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/render/patch"
 	"github.com/chartfit/chartfit/rules/capacity"
@@ -58,7 +56,8 @@ func (a *adviser) report(result *patch.Result) *Report {
 	}
 	for _, effect := range result.SideEffects {
 		report.SideEffects = append(report.SideEffects, SideEffect{
-			Object: effect.Object, Field: effect.Field.String(), Before: a.release.Redact(effect.Before), After: patched.Redact(effect.After),
+			Object: effect.Object, Field: effect.Field.String(), Variable: effect.Variable,
+			Before: a.release.Redact(effect.Before), After: patched.Redact(effect.After),
 		})
 	}
 	return report
@@ -122,6 +121,8 @@ func confidence(usage size.Usage) Confidence {
 	return High
 }
 
+const runAgain = "The patch and the evidence are for the settings that stay. Requests and autoscaler settings are chosen together, so run again after the edit."
+
 func (a *adviser) containerRow(m *member, patched indexed, outcome patch.Outcome, after size.Advice) Container {
 	row := Container{
 		Row:       a.newRow(m.workload.ObjectID, m, outcome, m.refused),
@@ -131,6 +132,7 @@ func (a *adviser) containerRow(m *member, patched indexed, outcome patch.Outcome
 	advice := m.advice
 	if m.refused.Unreachable != nil && !outcome.Changed {
 		advice = m.unpinned
+		row.Notes = append(row.Notes, runAgain)
 	}
 	shown := advice
 	switch {
@@ -187,6 +189,8 @@ func (m *member) notes() []string {
 	case m.past == nil && m.workload.past != nil && m.role != render.Init:
 		notes = append(notes, "Its workload has history, but under other container names.")
 	case m.past == nil || usage.Enough():
+	case len(usage.CPU) == 0 || len(usage.Memory) == 0:
+		notes = append(notes, "The history lacks its CPU or its memory. A run that is scraped only once shows no CPU rate.")
 	case usage.Runs > 0:
 		notes = append(notes, fmt.Sprintf("Sizing needs %d runs, and the history has %d.", size.LeastRuns, usage.Runs))
 	default:
@@ -218,7 +222,7 @@ func (a *adviser) autoscalerRow(s *scaler, patched indexed, outcome patch.Outcom
 		row.Status, row.Proposed = NoValuesPath, advice
 	}
 	if s.refused.Unreachable != nil {
-		row.Notes = append(row.Notes, "The patch and its evidence are for the settings that stay. After the edit, run again: other requests may suit the new ones.")
+		row.Notes = append(row.Notes, runAgain)
 	}
 	if !s.holds {
 		row.Notes = append(row.Notes, "No settings within reach keep the demand under the ready pods' requests 99% of the time.")
@@ -230,29 +234,6 @@ func (a *adviser) autoscalerRow(s *scaler, patched indexed, outcome patch.Outcom
 		a.addReplay(&row, s, *replay)
 	}
 	return row
-}
-
-// timeAtMaximum is how long the workload had the chart's most replicas and needed more, or zero if that was only brief.
-func (s *scaler) timeAtMaximum(step time.Duration) time.Duration {
-	current := scalingOf(s.Spec)
-	if s.main == nil || current.MinReplicas >= current.MaxReplicas {
-		return 0
-	}
-	metrics := s.settings(s.Spec, currentRequests).Metrics
-	slots := 0
-	for slot, pods := range s.replicas() {
-		if !(pods > float32(current.MaxReplicas)-0.5) {
-			continue
-		}
-		// Of an external metric, the replica count is all that shows.
-		if len(s.external) > 0 || slices.ContainsFunc(metrics, func(m hpa.Metric) bool { return m.Exceeded(slot, int(current.MaxReplicas)) }) {
-			slots++
-		}
-	}
-	if span := time.Duration(slots) * step; span >= 30*time.Minute && slots*100 >= stats.Count(s.replicas()) {
-		return span
-	}
-	return 0
 }
 
 func (a *adviser) missing() []Missing {

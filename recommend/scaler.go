@@ -2,7 +2,6 @@ package recommend
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -43,41 +42,6 @@ type scaler struct {
 	// refused is what a patch said of the first advice that it could not carry out, and unpinned is that advice.
 	refused  patch.Outcome
 	unpinned *Scaling
-}
-
-// gauge is a metric that the replay can follow.
-type gauge struct {
-	// index is its place in Spec.Metrics.
-	index    int
-	resource corev1.ResourceName
-	// container is empty for a metric of the whole pod.
-	container string
-	members   []*member
-	usage     []float32
-	perPod    bool
-}
-
-// resourceMetric unpacks a Resource or ContainerResource metric. The name is empty for any other.
-func resourceMetric(metric autoscalingv2.MetricSpec) (name corev1.ResourceName, container string, target autoscalingv2.MetricTarget) {
-	switch {
-	case metric.Resource != nil:
-		return metric.Resource.Name, "", metric.Resource.Target
-	case metric.ContainerResource != nil:
-		return metric.ContainerResource.Name, metric.ContainerResource.Container, metric.ContainerResource.Target
-	}
-	return "", "", target
-}
-
-func metricName(metric autoscalingv2.MetricSpec) string {
-	switch {
-	case metric.External != nil:
-		return metric.External.Metric.Name
-	case metric.Pods != nil:
-		return metric.Pods.Metric.Name
-	case metric.Object != nil:
-		return metric.Object.Metric.Name
-	}
-	return string(metric.Type)
 }
 
 func scalingOf(spec autoscalingv2.HorizontalPodAutoscalerSpec) Scaling {
@@ -136,70 +100,6 @@ func (a *adviser) newScaler(autoscaler *render.Autoscaler, w *workload) *scaler 
 	return s
 }
 
-func (s *scaler) readMetrics() {
-	for i, metric := range s.Spec.Metrics {
-		name, container, target := resourceMetric(metric)
-		if name != corev1.ResourceCPU && name != corev1.ResourceMemory {
-			s.external = append(s.external, metricName(metric))
-			continue
-		}
-		g := gauge{index: i, resource: name, container: container}
-		g.members = slices.DeleteFunc(slices.Clone(s.pod), func(m *member) bool { return container != "" && m.name != container })
-		if name == corev1.ResourceCPU {
-			g.usage = cpuOf(g.members)
-		} else {
-			g.readMemory(target)
-		}
-		s.gauges = append(s.gauges, g)
-	}
-	rank := func(g gauge) int {
-		switch _, _, target := resourceMetric(s.Spec.Metrics[g.index]); {
-		case g.resource != corev1.ResourceCPU:
-			return 2
-		case target.AverageUtilization == nil:
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(s.gauges, func(x, y gauge) int { return rank(x) - rank(y) })
-	for _, name := range s.external {
-		s.notes = append(s.notes, fmt.Sprintf("The metric %s is not in the history, so it is left alone, and so are the replica bounds.", name))
-	}
-}
-
-// readMemory takes memory to stay with its pod, unless the history shows the autoscaler holding it at the target.
-func (g *gauge) readMemory(target autoscalingv2.MetricTarget) {
-	g.perPod = true
-	var perPod, total [][]float32
-	for _, m := range g.members {
-		if target.AverageUtilization != nil {
-			m.input.MemoryTarget = float64(*target.AverageUtilization) / 100
-		}
-		if m.past == nil {
-			continue
-		}
-		g.perPod = g.perPod && !m.input.SteeredByMemory()
-		all := slices.Clone(m.past.MemoryPeak)
-		for slot := range all {
-			all[slot] *= stats.At(m.past.Running, slot)
-		}
-		perPod, total = append(perPod, m.past.MemoryPeak), append(total, all)
-	}
-	if g.usage = stats.Add(total...); g.perPod {
-		g.usage = stats.Add(perPod...)
-	}
-}
-
-func cpuOf(members []*member) []float32 {
-	var all [][]float32
-	for _, m := range members {
-		if m.past != nil {
-			all = append(all, m.past.CPUTotal)
-		}
-	}
-	return stats.Add(all...)
-}
-
 func (s *scaler) whyNotReplayed() string {
 	switch {
 	case len(s.gauges) == 0 || s.gauges[0].resource != corev1.ResourceCPU:
@@ -223,28 +123,6 @@ func (s *scaler) whyNotReplayed() string {
 func (s *scaler) leave(why string) {
 	s.load, s.advice, s.reasons, s.unpinned, s.holds = nil, scalingOf(s.Spec), nil, nil, true
 	s.notes, s.workload.stale = append(s.notes, why), true
-}
-
-// replicas is how many pods ran: the autoscaler's own record, or else a count of those with usage.
-func (s *scaler) replicas() []float32 {
-	if recorded := s.workload.past.Replicas; stats.Count(recorded) > 0 {
-		return recorded
-	}
-	return s.main.past.Running
-}
-
-// externalFloor is the replicas of each slot in which there were more than CPU can explain.
-func (s *scaler) externalFloor() []float32 {
-	cpu := s.settings(s.Spec, currentRequests).Metrics[0]
-	floor := slices.Clone(s.replicas())
-	for slot, pods := range floor {
-		if float64(stats.At(cpu.Usage, slot)) >= 0.8*float64(pods)*cpu.AtTarget() && cpu.Request > 0 {
-			floor[slot] = 0
-		} else {
-			floor[slot] = float32(math.Round(float64(pods)))
-		}
-	}
-	return floor
 }
 
 // want is the advice as a wish for a patch.

@@ -123,7 +123,7 @@ func (s *scaler) tune(policy Policy) {
 // the demand, so such a container is sized by itself.
 func (s *scaler) isFree(m *member) bool {
 	return !m.injected() && m.input.Usage.Enough() && !m.override.Keep && m.pinned == 0 &&
-		!m.input.Throttled() && s.podLevel.Cpu().IsZero()
+		m.input.Usage.Throttling.Share == 0 && s.podLevel.Cpu().IsZero()
 }
 
 // work is what one replica did of some demand.

@@ -64,11 +64,7 @@ func (m *member) limitVerdicts() []rules.Verdict {
 		verdicts = append(verdicts, m.verdict(rule, "limits", corev1.ResourceMemory, message, help))
 		verdicts[0].Severity = rules.Error
 	} else if m.input.Killed() {
-		times := "once"
-		if usage.OOMKills > 1 {
-			times = fmt.Sprintf("%d times", usage.OOMKills)
-		}
-		message := fmt.Sprintf("memory limit %s is too low: the container was OOM-killed %s", size.Memory.Text(limit), times)
+		message := fmt.Sprintf("memory limit %s is too low: the container was OOM-killed %s", size.Memory.Text(limit), size.Times(usage.OOMKills))
 		verdicts = append(verdicts, m.verdict(rule, "limits", corev1.ResourceMemory, message, help))
 	}
 	if limit := m.input.CPU.Current.Limit; m.input.Throttled() {
@@ -95,6 +91,8 @@ func (m *member) requestVerdicts() []rules.Verdict {
 		side, verb := "above", "lower"
 		if current < advice.Amount {
 			side, verb = "below", "raise"
+		} else if current < farRatio*used {
+			return // an autoscaler is advised smaller pods, but these are in use
 		}
 		verdicts = append(verdicts, m.verdict("request-far-from-usage", "requests", name,
 			fmt.Sprintf("%s request %s is far %s what the container needs; its p95 is %s", label, unit.Text(current), side, unit.Text(used)),

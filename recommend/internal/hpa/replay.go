@@ -36,7 +36,7 @@ type Metric struct {
 }
 
 // AtTarget is what one pod uses at the target.
-func (m Metric) AtTarget() float64 {
+func (m *Metric) AtTarget() float64 {
 	if m.Utilization == 0 {
 		return m.Request
 	}
@@ -44,7 +44,7 @@ func (m Metric) AtTarget() float64 {
 }
 
 // Exceeded reports whether, in one slot, that many pods are far enough above the target to ask for more.
-func (m Metric) Exceeded(slot, pods int) bool {
+func (m *Metric) Exceeded(slot, pods int) bool {
 	if m.PerPod {
 		pods = 1
 	}
@@ -76,7 +76,8 @@ func (o Outcome) OverloadedShare() float64 { return float64(o.Overloaded) / floa
 
 // Replay runs the load through the controller.
 func Replay(load Load, settings Settings) Outcome {
-	return trial{load: load, scale: 1, giveUp: math.MaxInt, trace: true}.run(settings)
+	traced := trial{load: load, scale: 1, giveUp: math.MaxInt, trace: true}
+	return traced.run(settings)
 }
 
 // trial is one way to run a replay.
@@ -89,7 +90,7 @@ type trial struct {
 	trace  bool
 }
 
-func (t trial) run(settings Settings) Outcome {
+func (t *trial) run(settings Settings) Outcome {
 	var outcome Outcome
 	if t.trace {
 		outcome.Ready = slices.Repeat([]float32{stats.Missing}, len(t.load.Demand))
@@ -126,7 +127,7 @@ func (t trial) run(settings Settings) Outcome {
 }
 
 // start gives the replay the pods that the first demand asks for.
-func (t trial) start(c *controller, settings Settings, slot, step int) fleet {
+func (t *trial) start(c *controller, settings Settings, slot, step int) fleet {
 	pods := fleet{ready: c.least, total: c.least}
 	count := min(max(t.ask(c, settings.Metrics, slot, &pods), c.least), c.most)
 	c.down.stabilize(slot*step, count)
@@ -135,7 +136,7 @@ func (t trial) start(c *controller, settings Settings, slot, step int) fleet {
 }
 
 // ask returns the largest replica count that any metric asks for.
-func (t trial) ask(c *controller, metrics []Metric, slot int, pods *fleet) int {
+func (t *trial) ask(c *controller, metrics []Metric, slot int, pods *fleet) int {
 	asked := 0
 	if floor := stats.At(t.load.Floor, slot); floor > 0 {
 		asked = int(floor)
@@ -156,7 +157,7 @@ func (t trial) ask(c *controller, metrics []Metric, slot int, pods *fleet) int {
 	return asked
 }
 
-func (m Metric) ask(c *controller, usage float64, pods *fleet) int {
+func (m *Metric) ask(c *controller, usage float64, pods *fleet) int {
 	counted := pods.ready
 	ratio := m.ratio(usage, counted)
 	if ratio > 1 && pods.total > counted {
@@ -170,7 +171,7 @@ func (m Metric) ask(c *controller, usage float64, pods *fleet) int {
 	return int(min(math.Ceil(ratio*float64(counted)), math.MaxInt32))
 }
 
-func (m Metric) ratio(usage float64, pods int) float64 {
+func (m *Metric) ratio(usage float64, pods int) float64 {
 	share := usage / (float64(pods) * m.Request)
 	if m.Utilization == 0 {
 		return share

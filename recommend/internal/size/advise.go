@@ -108,7 +108,7 @@ func (r Resource) settleRequest(request need) Choice {
 func (r Resource) settleEqual(request, limit need) (Choice, Choice) {
 	limit.atLeast(Bound{request.floor, request.reason})
 	limit.prefer(Bound{request.want, request.reason})
-	if !math.IsInf(limit.ceiling, 1) {
+	if !limit.isNeverLowered() {
 		limit.ceiling = max(request.ceiling, limit.want*requestTolerance, limit.want+limit.unit.slack)
 	}
 	limit.atLeast(r.LeastRequest)
@@ -129,12 +129,20 @@ func (r Resource) settlePair(request, limit need) (Choice, Choice) {
 	chosen := r.settleRequest(request)
 	limit.atLeast(Bound{chosen.Amount, "equal to the request"})
 	limit.atMost(Bound{r.MostRatio.Amount * chosen.Amount, r.MostRatio.Reason})
-	if r.Overcommit > 0 {
-		limit.ceiling = min(limit.ceiling, max(r.Overcommit*chosen.Amount, r.OvercommitFloor))
+	if !limit.isNeverLowered() {
+		limit.ceiling = min(limit.ceiling, r.quietLimit(chosen.Amount))
 	}
-	ceiling := limit.settle(r.Current.Limit)
-	chosen.Amount = min(chosen.Amount, ceiling.Amount)
-	return chosen, ceiling
+	settled := limit.settle(r.Current.Limit)
+	chosen.Amount = min(chosen.Amount, settled.Amount)
+	return chosen, settled
+}
+
+// quietLimit is the highest limit beside a request that lint does not warn about.
+func (r Resource) quietLimit(request float64) float64 {
+	if r.Overcommit == 0 {
+		return math.Inf(1)
+	}
+	return max(r.Overcommit*request, r.OvercommitFloor)
 }
 
 func percentile(share float64) string { return fmt.Sprintf("p%.4g", 100*share) }

@@ -25,7 +25,15 @@ func (c Container) adviseCPU() (request, limit Choice) {
 	case c.CPU.Current.Limit == 0 && c.NeedsCPULimit == "":
 		return c.CPU.settleRequest(c.cpuRequest()), Choice{}
 	}
-	return c.CPU.settlePair(c.cpuRequest(), c.cpuLimit())
+	safe := c.cpuLimit()
+	request, limit = c.CPU.settlePair(c.cpuRequest(), safe)
+	if quiet := c.CPU.quietLimit(request.Amount); below(quiet, limit.Amount) {
+		least := CPU.Up(max(safe.want, c.CPU.LeastLimit.Amount))
+		if lowered := CPU.down(quiet, 0); lowered >= least {
+			limit = Choice{Amount: lowered, Reason: "the most that lint accepts beside the request"}
+		}
+	}
+	return request, limit
 }
 
 func (c Container) cpuRequest() need {

@@ -127,8 +127,19 @@ func (c Container) Killed() bool {
 	return c.Usage.OOMKills > 0 && c.Memory.Current.Limit > 0 && below(c.Memory.Current.Limit, Lean.oomRaise*c.killedAt())
 }
 
+// Times says how often something happened.
+func Times(count int) string {
+	if count == 1 {
+		return "once"
+	}
+	return fmt.Sprintf("%d times", count)
+}
+
 func (c Container) memoryNotes() []string {
 	var notes []string
+	if c.Usage.OOMKills > 0 {
+		notes = append(notes, fmt.Sprintf("It was OOM-killed %s, so it wanted more than the peak shown.", Times(c.Usage.OOMKills)))
+	}
 	if trend := c.Usage.Trend; trend.Leak {
 		notes = append(notes, fmt.Sprintf("Likely leak: memory grows steadily, by %s a day. A higher limit only puts off the OOM kill.", Memory.Text(trend.PerDay)))
 	}

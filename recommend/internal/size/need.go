@@ -54,6 +54,8 @@ func (n *need) atMost(most Bound) {
 // neverLower keeps the current amount even where it is far more than usage needs.
 func (n *need) neverLower() { n.ceiling = math.Inf(1) }
 
+func (n need) isNeverLowered() bool { return math.IsInf(n.ceiling, 1) }
+
 // amount is what a change would set.
 func (n need) amount() float64 {
 	amount := n.unit.Up(n.want)
@@ -78,7 +80,7 @@ func (n need) settle(current float64) Choice {
 	}
 	switch {
 	case Same(current, choice.Amount):
-	case math.IsInf(n.ceiling, 1) && current > choice.Amount:
+	case n.isNeverLowered() && current > choice.Amount:
 		choice.Reason = fmt.Sprintf("not lowered; %s would do (%s)", n.unit.Text(choice.Amount), choice.Reason)
 	default:
 		choice.Reason = fmt.Sprintf("near enough to %s (%s)", n.unit.Text(choice.Amount), choice.Reason)

@@ -20,15 +20,6 @@ func At(series []float32, slot int) float32 {
 	return series[slot]
 }
 
-// Last returns the last slot that has data, or -1.
-func Last(series []float32) int {
-	slot := len(series) - 1
-	for slot >= 0 && !Known(series[slot]) {
-		slot--
-	}
-	return slot
-}
-
 // Count counts the slots that have data.
 func Count(series []float32) int {
 	count := 0

@@ -1,0 +1,3 @@
+replicas: 4
+cores: 0.7
+mebibytes: 300

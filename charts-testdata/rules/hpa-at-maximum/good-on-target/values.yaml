@@ -1,0 +1,4 @@
+maxReplicas: 4
+resources:
+  requests: {cpu: 500m, memory: 360Mi}
+  limits: {memory: 448Mi}

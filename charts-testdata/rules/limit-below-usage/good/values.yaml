@@ -1,0 +1,4 @@
+resources:
+  requests: {cpu: 250m, memory: 360Mi}
+  limits:
+    memory: 448Mi

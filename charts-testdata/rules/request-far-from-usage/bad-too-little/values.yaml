@@ -1,0 +1,5 @@
+resources:
+  requests:
+    cpu: 250m
+    memory: 128Mi # want "far below" "raise it to 360Mi"
+  limits: {memory: 448Mi}

@@ -1,0 +1,2 @@
+cores: 0.2
+mebibytes: 300

@@ -1,0 +1,2 @@
+cores: 0.01
+mebibytes: 300

@@ -1,0 +1,5 @@
+resources:
+  requests:
+    cpu: 250m
+    memory: 360Mi
+  limits: {memory: 448Mi}

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -36,6 +37,8 @@ func (r *Release) findAutoscalers() {
 	workloads := make(map[ObjectID]*Workload, len(r.Workloads))
 	for _, w := range r.Workloads {
 		workloads[w.ObjectID] = w
+		// The controller also finds a kind by its name in lower case.
+		workloads[ObjectID{Kind: strings.ToLower(w.Kind), Namespace: w.Namespace, Name: w.Name}] = w
 	}
 	for _, o := range r.Objects {
 		a := &Autoscaler{Object: o}

@@ -35,6 +35,9 @@ func init() {
 }
 
 func scaleTarget(scaler *render.Autoscaler) render.ObjectID {
+	if scaler.Target != nil {
+		return scaler.Target.ObjectID
+	}
 	return render.ObjectID{Kind: scaler.Spec.ScaleTargetRef.Kind, Namespace: scaler.Namespace, Name: scaler.Spec.ScaleTargetRef.Name}
 }
 
@@ -80,6 +83,10 @@ func (p *pass) absentTarget(scaler *render.Autoscaler, id render.ObjectID) Findi
 		field[2] = "kind"
 	}
 	finding := p.at(scaler.Object, field, "the release has no %s to scale", id)
+	if finding.Key == nil {
+		// A helper that prints the name is sound; the line that calls it chose the wrong one.
+		finding.Origin = scaler.NameOrigin(field)
+	}
 	switch {
 	case nearest == nil:
 		return finding.help("the autoscaler does nothing unless another release installs it")

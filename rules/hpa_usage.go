@@ -95,6 +95,7 @@ func (p *pass) checkScaledRequests(scaler *render.Autoscaler, view *podView) {
 		if len(names) == 0 {
 			continue
 		}
+		slices.Sort(names)
 		subject, advice := "the pod", "set the request"
 		if block.container != nil {
 			subject = "container " + block.container.Name

@@ -45,6 +45,9 @@ linters:
     misspell:
       # Charts in tests are misspelt on purpose.
       mode: restricted
+    staticcheck:
+      # The default, without QF, which holds an editor's refactorings and not faults.
+      checks: [all, "-QF*", -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     nolintlint:
       require-explanation: true
       require-specific: true

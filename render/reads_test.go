@@ -69,6 +69,8 @@ func TestReads(t *testing.T) {
 		{"context put aside", `{{ $d := dict }}{{ $e := $d }}{{ $_ := set $e "top" $ }}{{ $d.top.Values.a }}`, "", "a", "b"},
 		{"dict argument", `{{ include "lib.image" (dict "image" .Values.a "context" $) }}`, "", "a.tag registry", "a.name"},
 		{"list argument", `{{ define "h" }}{{ (index . 1).x }}{{ end }}{{ template "h" (list 1 .Values.a) }}`, "", "a.x", "a.y"},
+		{"item of a list", `{{ $l := list $ .Values.a }}{{ index $l 1 }}{{ (first $l).Values.b }}`, "", "a.x b", "c"},
+		{"helper that nothing calls", `{{ define "h" }}{{ . }}{{ .Values.a }}{{ end }}`, "", "a", "b"},
 		{"names in a list", `{{ range list "a" "b" }}{{ (index $.Values .).x }}{{ end }}`, "", "a.x b.x", "c.x a.y"},
 		{"dotted key", `{{ include "lib.get" (dict "key" (include "lib.key" "db") "context" $) }}`, "", "db.password", "db.user password"},
 		{"computed dotted key", `{{ include "lib.get" (dict "key" .Values.k "context" $) }}`, "", "a.b.c.d.e.f", ""},

@@ -25,7 +25,8 @@ func init() {
 		Summary:  "a .json, .yaml or .toml file in a ConfigMap does not parse",
 		Explanation: "To Kubernetes the file is only a string, so the chart installs and the application fails when it reads it. " +
 			"The usual causes are a value printed without quotes, a comma after the last item of a loop, and a wrong " +
-			"`nindent`. Building the file with `toJson`, `toYaml` or `toToml` avoids all three.\n\n" +
+			"`nindent`. Building the file with `toJson`, `toYaml` or `toToml` avoids all three. It also fires for a file of " +
+			"any name that is left empty because its content is indented no further than its name.\n\n" +
 			"Placeholders that another program fills in first, such as `${PORT}`, `{{ port }}` or `<%= port %>`, are allowed for.",
 		Bad:   "app.json: |\n  {\"name\": {{ .Values.name }}}",
 		Good:  "app.json: |\n  {\"name\": {{ .Values.name | toJson }}}",
@@ -54,6 +55,9 @@ func checkEmbeddedFiles(p *pass) {
 		configMap, ok := object.Typed.(*corev1.ConfigMap)
 		if !ok {
 			continue
+		}
+		if finding, spilt := p.spiltFile(object); spilt && len(object.Faults) == 0 {
+			p.report(finding)
 		}
 		for _, name := range slices.Sorted(maps.Keys(configMap.Data)) {
 			format, known := fileFormats[strings.ToLower(path.Ext(name))]

@@ -49,8 +49,8 @@ func (p *pass) droppedKeysIn(object *render.Object) []Finding {
 			continue
 		}
 		keys := slices.Sorted(maps.Keys(settings))
-		isPrinted := func(key string) bool { return strings.Contains(action.Output, key) }
-		if field := action.Field(); len(field) == 0 || field[0] != "data" || !slices.ContainsFunc(keys, func(key string) bool { return !isPrinted(key) }) {
+		isLost := func(key string) bool { return !repeatsKey(settings[key], key) }
+		if field := action.Field(); len(field) == 0 || field[0] != "data" || !slices.ContainsFunc(keys, isLost) {
 			continue
 		}
 		example := keys[0]
@@ -86,13 +86,22 @@ func printsOnlyValues(loop *parse.RangeNode) bool {
 				usesKey = usesKey || ok && variable.Ident[0] == key
 			})
 			if action, ok := node.(*parse.ActionNode); ok && len(action.Pipe.Decl) == 0 {
-				subject := subjectOf(action.Pipe, slices.Concat(formatters, serializers))
+				subject := subjectOf(action.Pipe, slices.Concat(formatters, serializers, []string{"printf", "default", "int", "int64"}))
 				printsValue = printsValue || subject != nil && slices.Contains(values, subject.String())
 			}
 		}
 	})
 	// The dot and the variables of an inner loop are that loop's own, and it is judged by itself.
 	return printsValue && !usesKey && len(inner) == 0
+}
+
+// repeatsKey reports whether a value names its own key, as in `web: {name: web}` or `port: port=80`.
+func repeatsKey(value any, key string) bool {
+	if record, ok := value.(map[string]any); ok {
+		return slices.Contains(slices.Collect(maps.Values(record)), any(key))
+	}
+	text, _ := value.(string)
+	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" =:", r) }), key)
 }
 
 // areSnippets reports whether each value is a piece of a file in its own right, named only so that it can be overridden.
@@ -112,7 +121,7 @@ func keepingKeys(action render.Action, loop *parse.RangeNode) []Fix {
 	}
 	lineStart, _ := lineAround(action.Source.Text, start)
 	indent := action.Source.Text[lineStart:start]
-	if strings.TrimSpace(indent) != "" {
+	if strings.TrimSpace(indent) != "" || len(indent) < 4 {
 		indent = "    "
 	}
 	settings := (&parse.PipeNode{Cmds: loop.Pipe.Cmds}).String()

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,6 +54,9 @@ func (p *pass) unknownField(object *render.Object, fault render.FieldFault) Find
 		holder = parent.String()
 	}
 	finding := p.atName(object, fault.Path, "%s has no field %q", holder, name).help(unknownFieldEffect)
+	if line := finding.Template.Text; strings.Contains(line, "toYaml") && !strings.Contains(line, "indent") {
+		return finding.movedToTemplate().help("only the first line that toYaml prints is indented; add `| nindent`, with the depth at which all belong")
+	}
 	if above := emptyFieldAbove(object, fault); above != "" && mayHold(object, parent.Child(above), name) {
 		return p.tooShallow(finding, above)
 	}
@@ -73,6 +75,11 @@ func (p *pass) unknownField(object *render.Object, fault render.FieldFault) Find
 	}
 	if first, _, joined := strings.Cut(name, ":"); joined && slices.Contains(fault.Known, first) {
 		finding = finding.movedToTemplate()
+		if source, _ := p.templateAt(finding.Location); source != nil && first == "data" {
+			if files, ok := findFilesLoop(source); ok {
+				finding.Fixes = files.workingTemplates()
+			}
+		}
 		return finding.help("two lines were joined after `%s:`; a `{{-` or `-}}` eats the newline between them", first)
 	}
 	return finding
@@ -106,86 +113,14 @@ func emptyFieldAbove(object *render.Object, fault render.FieldFault) (above stri
 
 // tooShallow explains a field that stands beside the one that it was meant to fill.
 func (p *pass) tooShallow(finding Finding, above string) Finding {
-	finding.Help = fmt.Sprintf("it belongs inside %s, which is left empty; indent it further. %s", above, unknownFieldEffect)
-	source, _ := p.templateAt(finding.Template)
-	call := indentCall.FindStringSubmatchIndex(finding.Template.Text)
+	finding.Help = fmt.Sprintf("it belongs inside %s, which is left empty; indent it further; %s", above, unknownFieldEffect)
+	call := indentCall.FindStringSubmatch(finding.Template.Text)
 	keyParent, _ := splitKey(finding.Key)
 	_, besideInValues := valueBelow(p.Values, keyParent.Child(above))
-	if source == nil || call == nil || len(keyParent) > 0 && besideInValues {
+	if call == nil || len(keyParent) > 0 && besideInValues {
 		return finding
 	}
-	finding = finding.movedToTemplate()
-	line := finding.Template.Text
-	depth, _ := strconv.Atoi(line[call[4]:call[5]])
-	start, _ := lineAround(source.Text, offsetOf(source, finding.Template))
-	finding.Help = fmt.Sprintf("`%s` puts it beside %s, not inside. %s", line[call[0]:call[1]], above, unknownFieldEffect)
-	finding.Fixes = []Fix{replacing(source, start+call[4], start+call[5], strconv.Itoa(depth+2), "indent it further")}
-	return finding
-}
-
-// homesOf lists where a field of that name may stand, one level below or up to two above.
-func homesOf(object *render.Object, fault render.FieldFault) []string {
-	parent, name := splitKey(fault.Path)
-	var homes []string
-	for _, sibling := range fault.Known {
-		isAmount := (sibling == "requests" || sibling == "limits") && (name == "cpu" || name == "memory")
-		if isAmount || hasField(object, parent.Child(sibling), name) {
-			homes = append(homes, parent.Child(sibling).String())
-		}
-	}
-	for length := len(parent) - 1; length >= max(len(parent)-2, 1); length-- {
-		if hasField(object, parent[:length], name) {
-			return []string{parent[:length].String()}
-		}
-	}
-	if len(homes) > 2 {
-		return nil
-	}
-	return homes
-}
-
-// hasField reports whether Kubernetes has a field of that name in what stands at a path of the object.
-func hasField(object *render.Object, path render.Path, name string) bool {
-	return typeAt(object, path.Child(name)) != nil
-}
-
-// mayHold is hasField, but also true for a map of any keys, such as labels.
-func mayHold(object *render.Object, path render.Path, name string) bool {
-	holder := typeAt(object, path)
-	return holder != nil && holder.Kind() == reflect.Map || hasField(object, path, name)
-}
-
-func typeAt(object *render.Object, path render.Path) reflect.Type {
-	current := reflect.TypeOf(object.Typed)
-	for _, step := range path {
-		current = fieldType(current, step)
-	}
-	return current
-}
-
-func fieldType(holder reflect.Type, name string) reflect.Type {
-	if holder == nil {
-		return nil
-	}
-	switch holder.Kind() {
-	case reflect.Pointer:
-		return fieldType(holder.Elem(), name)
-	case reflect.Slice:
-		if _, err := strconv.Atoi(name); err == nil {
-			return holder.Elem()
-		}
-	case reflect.Struct:
-		for field := range holder.Fields() {
-			tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if tag == name {
-				return field.Type
-			}
-			if field.Anonymous && tag == "" {
-				if inner := fieldType(field.Type, name); inner != nil {
-					return inner
-				}
-			}
-		}
-	}
-	return nil
+	depth, _ := strconv.Atoi(call[2])
+	finding.Fixes = p.indentingTo(finding.Template, depth+2)
+	return finding.movedToTemplate().help("`%s` puts it beside %s, not inside; %s", call[0], above, unknownFieldEffect)
 }

@@ -31,6 +31,10 @@ func checkFieldTypes(p *pass) {
 	for _, object := range p.Objects {
 		var findings []Finding
 		for _, fault := range p.faults(object, render.WrongType) {
+			if finding, spilt := p.spiltFile(object); spilt && object.Origin(fault.Path).Template == finding.Template {
+				findings = append(findings, finding.help("the API server rejects %s, which is %s; %s", fault.Path, typeName(fault.Got), finding.Help))
+				continue
+			}
 			findings = append(findings, p.wrongType(object, fault))
 		}
 		p.reportOnce(findings)
@@ -50,10 +54,14 @@ func (p *pass) wrongType(object *render.Object, fault render.FieldFault) Finding
 			return finding.movedToTemplate()
 		}
 	case fault.Want == "string" && isScalar && isPrinted:
+		finding.Template = run.Source.At(run.Span())
 		finding = finding.movedToTemplate().help("the API server rejects this object; an action prints no quotes unless it is told to")
 		finding.Fixes = quoting(run)
 	case fault.Want == "string" && isScalar:
 		finding.Fixes = p.quotingAt(finding.Location, fault.Value)
+		if line := finding.Template.Text; len(finding.Fixes) == 0 && strings.Contains(line, "{{") && !blockOutput.MatchString(line) {
+			finding = finding.movedToTemplate().help("the API server rejects this object; put the whole value in quotes")
+		}
 	case fault.Got == "string" && isPrinted && strings.Contains(fault.Value, "map["):
 		return finding.movedToTemplate().help("a map is printed in Go's syntax; print it with toYaml and nindent")
 	case fault.Got == "string" && isPrinted && (calls(run.pipe, "quote", "squote") || isInQuotes(run)):

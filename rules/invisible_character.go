@@ -50,7 +50,7 @@ func (p *pass) pastedFiles() []pastedFile {
 		add(source.Source, invisible.InYAML(source.Text), true)
 	}
 	for _, member := range p.Charts {
-		if !member.Enabled {
+		if !p.mayInstall(member) {
 			continue
 		}
 		if member.Metadata != nil {

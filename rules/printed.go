@@ -101,6 +101,8 @@ func subjectOf(pipe *parse.PipeNode, through []string) parse.Node {
 			subjects = append(subjects, node)
 		case *parse.IdentifierNode:
 			isPlain = isPlain && slices.Contains(through, node.Ident)
+		case *parse.StringNode:
+			isPlain = isPlain && slices.Contains(through, "printf")
 		case *parse.PipeNode, *parse.NumberNode:
 		default:
 			isPlain = false

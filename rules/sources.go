@@ -37,6 +37,9 @@ func (p *pass) templateAt(location render.Location) (*render.Source, *render.Mem
 	return nil, nil
 }
 
+// mayInstall reports whether a chart is switched on, or the render stopped before that was decided.
+func (p *pass) mayInstall(member *render.Member) bool { return member.Enabled || !p.Charts[0].Enabled }
+
 // valuesSource is a values file, whose keys lie at scope in the root's values.
 type valuesSource struct {
 	*render.Source
@@ -54,7 +57,7 @@ func (p *pass) valuesSources() []valuesSource {
 		}
 	}
 	for _, member := range p.Charts {
-		if member.Values != nil && member.Enabled && (len(member.Scope) == 0 || !member.Values.Packaged) {
+		if member.Values != nil && p.mayInstall(member) && (len(member.Scope) == 0 || !member.Values.Packaged) {
 			add(valuesSource{member.Values, member.Scope, member})
 		}
 	}

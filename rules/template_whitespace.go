@@ -54,14 +54,28 @@ func (d *diagnosis) wasJoined(word, next string) bool {
 		pattern = regexp.QuoteMeta(word + next)
 	}
 	joined, err := regexp.Compile(pattern)
-	return err == nil && slices.ContainsFunc(d.Detail, joined.MatchString)
+	return err == nil && slices.ContainsFunc(d.rendered(), joined.MatchString)
+}
+
+// rendered are the lines around the invalid YAML, without their numbers.
+func (d *diagnosis) rendered() []string {
+	lines := make([]string, len(d.Detail))
+	for i, line := range d.Detail {
+		_, lines[i], _ = strings.Cut(line, "| ")
+	}
+	return lines
 }
 
 func (d *diagnosis) eatenLineBreak() bool {
 	// The earliest one spoils the lines after it, so it is the one to name.
 	suspects := d.suspects()
-	if len(suspects) > 0 && suspects[0]+1 < len(d.actions) {
-		suspects = slices.Insert(suspects, 0, suspects[0]+1) // the joined line may be blamed on its first half
+	// A joined line may be blamed on its first half, so the next action that prints is a suspect too.
+	for i, action := range d.actions {
+		if action.Start >= d.lineEnd {
+			if suspects = slices.Insert(suspects, 0, i); action.Prints() {
+				break
+			}
+		}
 	}
 	for _, i := range slices.Backward(suspects) {
 		if d.startsLine(d.actions[i]) && (d.eatsBreakBefore(i) || d.eatsBreakAfter(i)) {
@@ -111,7 +125,7 @@ func (d *diagnosis) eatsBreakAfter(index int) bool {
 		if !d.wasJoined(before, next) {
 			return false
 		}
-	} else if next == "" || !slices.ContainsFunc(d.Detail, isGlued) {
+	} else if next == "" || !slices.ContainsFunc(d.rendered(), isGlued) {
 		return false
 	}
 	d.blame(action.Start, action.End)
@@ -142,6 +156,8 @@ func (d *diagnosis) unindentedBlock() bool {
 			continue
 		case call[1] == "indent" && d.column(action) > 0:
 			d.Help = "indent adds to what stands before the action on its first line only; use `{{-` with nindent"
+			mended := "{{- " + strings.Replace(action.Body, call[0], "n"+call[0], 1) + " }}"
+			d.Fixes = []Fix{replacing(d.source, action.Start, action.End, mended, "start a new line with nindent")}
 		default:
 			d.Help = fmt.Sprintf("check that `%s` is the depth at which these lines belong", call[0])
 		}
@@ -153,6 +169,26 @@ func (d *diagnosis) unindentedBlock() bool {
 
 func (d *diagnosis) withNindent(action actions.Action, depth int) Fix {
 	return replacing(d.source, action.Start, action.End, fmt.Sprintf("{{- %s | nindent %d }}", action.Body, depth), "indent every line with nindent")
+}
+
+// unquotedText finds a value that holds YAML's own syntax, printed after a key without quotes.
+func (d *diagnosis) unquotedText() bool {
+	found := slices.DeleteFunc(d.onLine(), actions.Action.IsComment)
+	if len(found) != 1 || !found[0].Prints() || strings.Contains(found[0].Body, "quote") ||
+		!strings.HasSuffix(d.source.Text[d.lineStart:max(found[0].Start, d.lineStart)], ": ") {
+		return false
+	}
+	d.Help = "if the value holds `: `, a line break or a leading sign such as * or {, it needs quotes"
+	d.Fixes = []Fix{replacing(d.source, found[0].BodyEnd(), found[0].BodyEnd(), " | quote", "quote the value")}
+	return true
+}
+
+func (d *diagnosis) splitBraces() bool {
+	found := strings.Contains(d.source.Text[d.lineStart:d.lineEnd], "{ {")
+	if found {
+		d.Help = "`{ {` does not start an action; a YAML formatter may have put that space in"
+	}
+	return found
 }
 
 func (d *diagnosis) tabIndentation() bool {

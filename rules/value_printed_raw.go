@@ -56,7 +56,7 @@ func (p *pass) rawValuesIn(object *render.Object) []Finding {
 	runs := printedIn(object)
 	for _, run := range runs {
 		// What a helper prints is judged at the helper's own actions.
-		if !hasGoSyntax(run.Output) || calls(run.pipe, "include", "tpl") || hasWrongType(object, run.Field()) {
+		if !hasGoSyntax(run.Output) || calls(run.pipe, "include") || hasWrongType(object, run.Field()) {
 			continue
 		}
 		if finding, ok := p.rawValue(object, run, runs); ok {
@@ -114,6 +114,12 @@ func (p *pass) rawSource(run printed) (any, render.Path) {
 	if _, isText := run.Value.(string); !isText {
 		value, _ := rawIn(run.Value, nil, run.Output)
 		return value, nil
+	}
+	if calls(run.pipe, "tpl") { // the text's own actions are not traced
+		if value, key := rawIn(p.Values, render.Path{}, run.Output); len(key) > 0 && len(run.Inputs()) > 0 && !p.isWritten(fmt.Sprint(value), run) {
+			return value, key
+		}
+		return nil, nil
 	}
 	// A variable that went through quote or the like: look for the value that reads so.
 	if text := run.text(); len(run.Inputs()) == 0 && subjectOf(run.pipe, formatters) != nil && !p.isWritten(text, run) {

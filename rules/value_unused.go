@@ -40,7 +40,8 @@ type unusedKeys struct {
 }
 
 func checkUnusedValues(p *pass) {
-	if len(p.Charts) == 0 || p.Charts[0].Library {
+	// Without the merged values, a tpl string that reads a key could be missed.
+	if len(p.Charts) == 0 || p.Charts[0].Library || p.Values == nil {
 		return
 	}
 	u := &unusedKeys{pass: p, reads: p.Reads()}

@@ -1,6 +1,7 @@
 package reads
 
 import (
+	"strconv"
 	"strings"
 	"text/template/parse"
 )
@@ -21,6 +22,10 @@ func (f *frame) commands(pipe *parse.PipeNode, dot *value) (result *value) {
 		f.spend(len(command.Args))
 		args := make([]*value, 0, len(command.Args))
 		for _, arg := range command.Args[1:] {
+			if number, ok := arg.(*parse.NumberNode); ok && number.IsInt && len(args) == 1 && args[0].isOrdered() && command.Args[0].String() == "index" {
+				args = append(args, text(strconv.FormatInt(number.Int64, 10)))
+				continue
+			}
 			args = append(args, f.operand(arg, dot))
 		}
 		if i > 0 {

@@ -109,7 +109,7 @@ func (a *analysis) makeDict(pairs []*value) *value {
 		entry := pair[len(pair)-1]
 		names, known := pair[0].constants()
 		if !known {
-			a.use(pair[0])
+			a.lose(pair[0])
 			made.other = a.either(made.other, entry)
 		}
 		for _, name := range names {
@@ -121,7 +121,12 @@ func (a *analysis) makeDict(pairs []*value) *value {
 
 func (a *analysis) callList(name string, args []*value) *value {
 	switch name {
-	case "first", "last":
+	case "first":
+		if args[0].isOrdered() {
+			return a.field(args[0], "0")
+		}
+		return a.element(args[0])
+	case "last":
 		return a.element(args[0])
 	case "rest", "initial", "reverse", "compact", "slice":
 		a.useAll(args[1:])

@@ -34,7 +34,7 @@ type Input struct {
 }
 
 // maxSteps bounds the work on one release, at many times what the largest public charts need.
-const maxSteps = 5_000_000
+const maxSteps = 3_000_000
 
 type tooMuchWork struct{}
 
@@ -72,9 +72,7 @@ func Analyze(input Input) (root *Key) {
 		}
 	}()
 	contexts := a.declare(root, input.Charts)
-	a.runCharts(input.Charts, contexts, func(file, name string) bool { return name == "" && !strings.HasPrefix(path.Base(file), "_") })
-	// A helper that nothing includes is there for a parent chart or a tpl string to call.
-	a.runCharts(input.Charts, contexts, func(_, name string) bool { return name != "" })
+	a.runCharts(input.Charts, contexts)
 	a.runTplTexts(contexts, input.Texts)
 	for _, key := range input.Read {
 		a.descend(root, key).Whole = true
@@ -120,19 +118,25 @@ func (a *analysis) declare(root *Key, charts []Chart) []*value {
 	return contexts
 }
 
-// runCharts runs the chosen trees of each chart with its top-level dot. A helper that has run is left out.
-func (a *analysis) runCharts(charts []Chart, contexts []*value, chosen func(file, name string) bool) {
-	reached := maps.Clone(a.reached)
-	for i, chart := range charts {
-		if chart.Library {
-			continue
-		}
-		a.context = contexts[i]
-		for _, file := range slices.Sorted(maps.Keys(chart.Templates)) {
-			trees := chart.Templates[file]
-			for _, name := range slices.Sorted(maps.Keys(trees)) {
-				if chosen(file, name) && !reached[trees[name]] {
-					a.invoke(trees[name], a.context)
+// runCharts runs each chart's templates with its top-level dot, and then the helpers that none of
+// them includes, which are there for a parent chart or a tpl string to call with any dot.
+func (a *analysis) runCharts(charts []Chart, contexts []*value) {
+	for _, helpers := range []bool{false, true} {
+		reached := maps.Clone(a.reached)
+		for i, chart := range charts {
+			if chart.Library {
+				continue
+			}
+			a.context = contexts[i]
+			for _, file := range slices.Sorted(maps.Keys(chart.Templates)) {
+				trees := chart.Templates[file]
+				if body := trees[""]; !helpers && body != nil && !strings.HasPrefix(path.Base(file), "_") {
+					a.invoke(body, a.context)
+				}
+				for _, name := range slices.Sorted(maps.Keys(trees)) {
+					if helpers && name != "" && !reached[trees[name]] {
+						a.invoke(trees[name], opaque)
+					}
 				}
 			}
 		}

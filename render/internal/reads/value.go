@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // Bounds on what is tracked exactly. Past them a string is opaque, and a list loses its order.
@@ -154,8 +156,11 @@ func (a *analysis) field(v *value, name string) *value {
 	for _, key := range v.keys {
 		result = a.either(result, a.child(key, name).self)
 	}
-	for _, items := range v.lists { // `split` names its parts _0, _1 and so on
-		result = a.either(result, a.union(items...))
+	for _, items := range v.lists {
+		// `split` names its parts _0, _1 and so on.
+		if i, err := strconv.Atoi(strings.TrimPrefix(name, "_")); err == nil && 0 <= i && i < len(items) {
+			result = a.either(result, items[i])
+		}
 	}
 	if name == "Values" && v.fields[name] == nil {
 		// A context that came by a way that was not followed.

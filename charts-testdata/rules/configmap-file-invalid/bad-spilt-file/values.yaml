@@ -1,0 +1,1 @@
+mail: {host: relay}

@@ -1,0 +1,5 @@
+resources:
+  limits:
+    memory: 64Mi
+  requests:
+    memory: 64Mi

@@ -1,0 +1,2 @@
+flags: "--max={{ .Values.maxBytes }}"
+maxBytes: 5000000

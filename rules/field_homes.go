@@ -1,0 +1,76 @@
+package rules
+
+import (
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+// homesOf lists where a field of that name may stand, one level below or up to two above.
+func homesOf(object *render.Object, fault render.FieldFault) []string {
+	parent, name := splitKey(fault.Path)
+	var homes []string
+	for _, sibling := range fault.Known {
+		isAmount := (sibling == "requests" || sibling == "limits") && (name == "cpu" || name == "memory")
+		if isAmount || hasField(object, parent.Child(sibling), name) {
+			homes = append(homes, parent.Child(sibling).String())
+		}
+	}
+	for length := len(parent) - 1; length >= max(len(parent)-2, 1); length-- {
+		if hasField(object, parent[:length], name) {
+			return []string{parent[:length].String()}
+		}
+	}
+	if len(homes) > 2 {
+		return nil
+	}
+	return homes
+}
+
+// hasField reports whether Kubernetes has a field of that name in what stands at a path of the object.
+func hasField(object *render.Object, path render.Path, name string) bool {
+	return typeAt(object, path.Child(name)) != nil
+}
+
+// mayHold is hasField, but also true for a map of any keys, such as labels.
+func mayHold(object *render.Object, path render.Path, name string) bool {
+	holder := typeAt(object, path)
+	return holder != nil && holder.Kind() == reflect.Map || hasField(object, path, name)
+}
+
+func typeAt(object *render.Object, path render.Path) reflect.Type {
+	current := reflect.TypeOf(object.Typed)
+	for _, step := range path {
+		current = fieldType(current, step)
+	}
+	return current
+}
+
+func fieldType(holder reflect.Type, name string) reflect.Type {
+	if holder == nil {
+		return nil
+	}
+	switch holder.Kind() {
+	case reflect.Pointer:
+		return fieldType(holder.Elem(), name)
+	case reflect.Slice:
+		if _, err := strconv.Atoi(name); err == nil {
+			return holder.Elem()
+		}
+	case reflect.Struct:
+		for field := range holder.Fields() {
+			tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if tag == name {
+				return field.Type
+			}
+			if field.Anonymous && tag == "" {
+				if inner := fieldType(field.Type, name); inner != nil {
+					return inner
+				}
+			}
+		}
+	}
+	return nil
+}

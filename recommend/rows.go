@@ -198,6 +198,9 @@ func (m *member) notes() []string {
 	}
 	if m.injected() {
 		notes = append(notes, "It runs in the pods but is not in the chart, so size it where it is injected. It counts towards the autoscaler and quotas.")
+		if m.input.CPU.Current.Request == 0 && m.workload.scaler != nil {
+			notes = append(notes, "The history holds no CPU request for it, so the replay takes one that fits its usage. If it has none, the autoscaler cannot scale.")
+		}
 	}
 	return notes
 }

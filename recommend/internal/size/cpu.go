@@ -103,7 +103,7 @@ func (c Container) cpuNotes() []string {
 		}
 	}
 	if burst := c.Usage.StartupCPU; c.Usage.Runs == 0 && burst > 2*c.Usage.CPU.Quantile(0.95)+CPU.slack {
-		notes = append(notes, fmt.Sprintf("It bursts to %s of CPU while it starts. The request leaves that out, but a CPU limit must not be lower.", CPU.Text(burst)))
+		notes = append(notes, fmt.Sprintf("It bursts to %s of CPU while it starts. A CPU limit below that would slow its start.", CPU.Text(burst)))
 	}
 	return notes
 }

@@ -4,6 +4,7 @@ package capacity
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +22,8 @@ type Cluster struct {
 	Autoscalers []AutoscalerStatus `json:"autoscalers,omitempty"`
 	NodeUsage   []Usage            `json:"nodeUsage,omitempty"`
 	PodUsage    []Usage            `json:"podUsage,omitempty"`
+
+	ignored []string // kinds that have no bearing on capacity
 }
 
 // AutoscalerStatus is what a HorizontalPodAutoscaler last saw.
@@ -56,6 +59,7 @@ func (c *Cluster) Add(name string, data []byte) error {
 	c.Autoscalers = merged(c.Autoscalers, found.Autoscalers)
 	c.NodeUsage = merged(c.NodeUsage, found.NodeUsage)
 	c.PodUsage = merged(c.PodUsage, found.PodUsage)
+	c.ignored = slices.Compact(slices.Sorted(slices.Values(append(c.ignored, found.ignored...))))
 	return nil
 }
 
@@ -82,16 +86,37 @@ func merged[T any, P interface {
 
 // Notices are sentences about what the files seem to leave out, for the user to see once.
 func (c *Cluster) Notices() []string {
-	switch {
-	case c == nil:
+	if c == nil {
 		return nil
-	case len(c.Nodes)+len(c.Pods)+len(c.Quotas)+len(c.LimitRanges) == 0:
-		return []string{"the cluster files hold no nodes, pods, quotas or LimitRanges"}
-	case len(c.Pods) == 0 && len(c.Nodes) > 0:
-		return []string{"the cluster files hold no pods, so each node counts as empty; add `kubectl get pods -A -o yaml`"}
-	case len(c.Pods) > 0 && c.Pods[0].Namespace == c.Pods[len(c.Pods)-1].Namespace:
-		return []string{fmt.Sprintf("all pods in the cluster files are of one namespace, %q, so nodes look emptier than they are; "+
-			"run kubectl with -A", c.Pods[0].Namespace)}
 	}
-	return nil
+	var notices []string
+	switch {
+	case len(c.Nodes)+len(c.Pods)+len(c.Quotas)+len(c.LimitRanges) == 0:
+		notices = append(notices, "the cluster files hold no nodes, pods, quotas or LimitRanges")
+	case len(c.Pods) == 0 && len(c.Nodes) > 0:
+		notices = append(notices, "the cluster files hold no pods, so each node counts as empty; add `kubectl get pods -A -o yaml`")
+	case len(c.Pods) > 0 && c.Pods[0].Namespace == c.Pods[len(c.Pods)-1].Namespace:
+		notices = append(notices, fmt.Sprintf("all pods in the cluster files are of one namespace, %q, so nodes look emptier than they are; "+
+			"run kubectl with -A", c.Pods[0].Namespace))
+	}
+	if missing := c.missingNodes(); len(missing) > 0 && len(c.Nodes) > 0 {
+		notices = append(notices, "pods in the cluster files run on nodes that the files lack, and whose room is not counted: "+listed(missing))
+	}
+	if len(c.ignored) > 0 {
+		notices = append(notices, "the cluster files also hold kinds that are not read: "+listed(c.ignored))
+	}
+	return notices
+}
+
+func (c *Cluster) missingNodes() []string {
+	names := map[string]bool{}
+	for i := range c.Pods {
+		if pod := &c.Pods[i]; pod.Spec.NodeName != "" && !isFinished(pod) {
+			names[pod.Spec.NodeName] = true
+		}
+	}
+	for i := range c.Nodes {
+		delete(names, c.Nodes[i].Name)
+	}
+	return slices.Sorted(maps.Keys(names))
 }

@@ -131,11 +131,13 @@ func TestWhatKubectlDidNotPrintIsRefused(t *testing.T) {
 
 func TestNoticesSayWhatTheFilesLack(t *testing.T) {
 	for text, want := range map[string]string{
-		kubectlDump(2):            "",
-		kubectlDump(1):            `one namespace, "team-0"`,
-		kubectlDump(0):            "no pods",
-		"kind: List\nitems: []\n": "no nodes, pods",
-		"# nothing yet\n":         "no nodes, pods",
+		kubectlDump(2):                          "",
+		kubectlDump(1):                          `one namespace, "team-0"`,
+		kubectlDump(0):                          "no pods",
+		"kind: List\nitems: []\n":               "no nodes, pods",
+		kubectlDump(2) + "---\nkind: Service\n": `not read: "Service"`,
+		strings.Replace(kubectlDump(2), "nodeName: a", "nodeName: b", 1): "is not counted: b",
+		"# nothing yet\n": "no nodes, pods",
 	} {
 		if got := strings.Join(clusterOf(t, text).Notices(), "\n"); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("got %q, want %q", got, want)

@@ -64,8 +64,7 @@ func (e entry) decodeAPI(into any) error {
 // dump collects the objects of one file.
 type dump struct {
 	Cluster
-	known   int      // objects and empty lists that were understood
-	ignored []string // kinds that have no bearing on capacity
+	known int // objects and empty lists that were understood
 }
 
 func readDump(data []byte) (*Cluster, error) {

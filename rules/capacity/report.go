@@ -1,7 +1,6 @@
 package capacity
 
 import (
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -167,42 +166,4 @@ func (p *Plan) fitsNodesAnswer() []Answer {
 		Topic: TopicPending, Severity: Info,
 		Summary: "each workload finds room on the nodes, even during a rollout",
 	}}
-}
-
-func (p *Plan) notes() []string {
-	var faulty, daemons, custom, bare, overlapping, hooks []string
-	for _, u := range p.units {
-		note := func(names *[]string, applies bool) {
-			if applies && !u.IsTest() {
-				*names = append(*names, u.ObjectID.String())
-			}
-		}
-		note(&faulty, slices.ContainsFunc(u.Faults, func(f render.FieldFault) bool { return f.Kind != render.DuplicateField }))
-		note(&daemons, u.isDaemonSet() && len(p.hosts) == 0)
-		note(&custom, u.Custom && u.Kind != "Rollout" && len(u.running) == 0)
-		note(&bare, u.requests[corev1.ResourceCPU] == 0 || u.requests[corev1.ResourceMemory] == 0)
-		note(&overlapping, u.runs > 1 && u.cron.deadline() == 0)
-		note(&hooks, u.isHook())
-	}
-	notes := []string{}
-	add := func(names []string, format string) {
-		if len(names) > 0 {
-			notes = append(notes, fmt.Sprintf(format, listed(names)))
-		}
-	}
-	add(faulty, "Fields that Kubernetes would refuse or drop count as unset in %s; chartfit lint names them.")
-	add(bare, "CPU or memory is not requested, and so counts as none, for %s.")
-	add(daemons, "Without nodes in a cluster file, one node is counted for %s.")
-	add(custom, "An operator may add containers and defaults to %s.")
-	add(overlapping, "With no deadline to go by, two runs at once are counted for %s.")
-	if len(hooks) > 1 {
-		notes = append(notes, "Helm runs hooks one at a time, so the total counts only the largest.")
-	}
-	if own := len(p.own); own > 0 {
-		notes = append(notes, fmt.Sprintf("The release already has %s in the cluster files, and is not counted twice.", counted(int64(own), "pod")))
-	} else if len(p.cluster.Pods) > 0 && len(p.units) > 0 {
-		notes = append(notes, fmt.Sprintf("No pod in the cluster files belongs to release %s in namespace %s, so it counts as new. "+
-			"If it is installed, give its --release and --namespace.", p.release.Name, p.release.Namespace))
-	}
-	return notes
 }

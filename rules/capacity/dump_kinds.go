@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 
 	"go.yaml.in/yaml/v3"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -36,8 +37,11 @@ func readNode(c *Cluster, e entry) error {
 	if allocatable == nil && len(node.Spec.Taints) == 0 { // a node that is still joining has a taint
 		return errors.New("it has no status.allocatable")
 	}
+	// Every real node has these labels, but one that was written by hand may not.
+	labels := map[string]string{corev1.LabelHostname: node.Name, corev1.LabelOSStable: "linux"}
+	maps.Copy(labels, node.Labels)
 	c.Nodes = append(c.Nodes, corev1.Node{
-		ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels},
+		ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: labels},
 		Spec:       corev1.NodeSpec{Taints: node.Spec.Taints, Unschedulable: node.Spec.Unschedulable},
 		Status:     corev1.NodeStatus{Allocatable: allocatable},
 	})

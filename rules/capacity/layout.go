@@ -120,9 +120,6 @@ func (l *layout) capacity(u *unit, requests vector) []int64 {
 		for _, occupied := range []bool{true, false} { // a node that has a pod keeps it
 			for i, h := range l.hosts {
 				domain, labelled := h.Labels[key]
-				if key == corev1.LabelHostname {
-					domain, labelled = h.Name, true
-				}
 				if !labelled || room[i] == 0 || occupied != (l.placed[u.index][i] > 0) {
 					continue
 				}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
@@ -22,13 +23,11 @@ type host struct {
 }
 
 func (p *Plan) findHosts() {
-	const usualPodsPerNode = 110
+	// A node that was written by hand may leave these out.
+	usual := corev1.ResourceList{corev1.ResourcePods: resource.MustParse("110"), corev1.ResourceEphemeralStorage: resource.MustParse("1Pi")}
 	byName := map[string]*host{}
 	for i := range p.cluster.Nodes {
-		h := &host{Node: &p.cluster.Nodes[i], allocatable: vectorOf(p.cluster.Nodes[i].Status.Allocatable)}
-		if !has(h.Status.Allocatable, corev1.ResourcePods) {
-			h.allocatable[corev1.ResourcePods] = usualPodsPerNode * one
-		}
+		h := &host{Node: &p.cluster.Nodes[i], allocatable: vectorOf(filled(p.cluster.Nodes[i].Status.Allocatable, usual))}
 		p.hosts, byName[h.Name] = append(p.hosts, h), h
 	}
 	for i := range p.cluster.Pods {

@@ -11,7 +11,7 @@ import (
 
 // notes say what the figures had to assume.
 func (p *Plan) notes() []string {
-	var unsized, faulty, daemons, custom, bare, overlapping, hooks []string
+	var nowhere, unsized, faulty, daemons, custom, bare, overlapping, hooks []string
 	for _, u := range p.units {
 		note := func(names *[]string, applies bool) {
 			if applies && !u.IsTest() {
@@ -20,6 +20,7 @@ func (p *Plan) notes() []string {
 		}
 		note(&faulty, slices.ContainsFunc(u.Faults, func(f render.FieldFault) bool { return f.Kind != render.DuplicateField }))
 		note(&unsized, slices.ContainsFunc(u.injected, func(name string) bool { return len(containerNamed(u.pod, name).Resources.Requests) == 0 }))
+		note(&nowhere, u.isDaemonSet() && u.rest == 0)
 		note(&daemons, u.isDaemonSet() && len(p.hosts) == 0)
 		note(&custom, u.Custom && u.Kind != "Rollout" && len(u.running) == 0)
 		note(&bare, u.requests[corev1.ResourceCPU] == 0 || u.requests[corev1.ResourceMemory] == 0)
@@ -36,6 +37,7 @@ func (p *Plan) notes() []string {
 	add(unsized, "No request is known for a container that is injected into %s.")
 	add(bare, "CPU or memory is not requested, and so counts as none, for %s.")
 	add(daemons, "Without nodes in a cluster file, one node is counted for %s.")
+	add(nowhere, "No node matches the selector, affinity and tolerations of %s.")
 	add(custom, "An operator may add containers and defaults to %s.")
 	add(overlapping, "With no deadline to go by, two runs at once are counted for %s.")
 	if len(hooks) > 1 {

@@ -158,6 +158,7 @@ func TestNodes(t *testing.T) {
 		{"autoscalers together", "no node for 2 pods", append(scaled("web"), scaled("api")...), nil},
 		{"too large", "error: StatefulSet/db fits no node", []string{set(1, app("5"))}, nil},
 		{"too large, but off", "", []string{set(0, app("5"))}, nil},
+		{"what a node written by hand leaves out", "", []string{set(1, "nodeSelector: {kubernetes.io/os: linux}, "+app("1, ephemeral-storage: 1Gi"))}, nil},
 		{"no GPU", "no node that it may use has any", []string{set(1, "containers: [{name: app, resources: {limits: {nvidia.com/gpu: 1}}}]")}, nil},
 		{"absurd replicas", "replica 9 of 2,000,000,000", []string{set(2e9, app("1"))}, nil},
 	} {

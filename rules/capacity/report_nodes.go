@@ -59,7 +59,7 @@ func (p *Plan) nodeReports(listPodsOf []string) ([]NodeReport, []Answer) {
 		requests := h.sum(podRequests)
 		requests[corev1.ResourcePods] = float64(len(h.pods)) * one
 		reports[i] = NodeReport{
-			Name: h.Name, Allocatable: h.allocatable.amounts(), Requests: requests.amounts(), Limits: h.sum(podLimits).amounts(),
+			Name: h.Name, Allocatable: vectorOf(h.Status.Allocatable).amounts(), Requests: requests.amounts(), Limits: h.sum(podLimits).amounts(),
 			Refusals: []Refusal{},
 		}
 		if h.usage != nil {

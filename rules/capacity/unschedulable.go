@@ -19,7 +19,7 @@ func (p *Plan) UnschedulableAnswers() []Answer {
 		case len(u.eligible()) > 0:
 			answers = append(answers, p.tooLargeAnswer(u))
 		case !u.Custom: // an operator may add tolerations
-			answers = append(answers, barredAnswer(u))
+			answers = append(answers, p.barredAnswer(u))
 		}
 	}
 	return answers
@@ -64,23 +64,29 @@ func (p *Plan) tooLargeAnswer(u *unit) Answer {
 	return answer
 }
 
-func barredAnswer(u *unit) Answer {
+func (p *Plan) barredAnswer(u *unit) Answer {
 	field := func(steps ...string) Field { return Field{u.Object, u.PodPath.Child(steps...)} }
-	causes := []Field{field("tolerations")}
-	if u.pod.Spec.NodeName != "" {
-		causes = []Field{field("nodeName")}
-	} else if slices.Contains(u.barredReasons(), notSelected) {
-		causes = []Field{field("affinity", "nodeAffinity"), field("tolerations")}
-		for _, label := range slices.Backward(slices.Sorted(maps.Keys(u.pod.Spec.NodeSelector))) {
-			causes = slices.Insert(causes, 0, field("nodeSelector", label))
+	var causes []Field
+	var details []string
+	for _, label := range slices.Sorted(maps.Keys(u.pod.Spec.NodeSelector)) {
+		value := u.pod.Spec.NodeSelector[label]
+		if !slices.ContainsFunc(p.hosts, func(h *host) bool { return h.Labels[label] == value }) {
+			causes, details = append(causes, field("nodeSelector", label)), append(details, fmt.Sprintf("No node has the label %s=%s.", label, value))
 		}
+	}
+	if u.pod.Spec.NodeName != "" {
+		causes = append(causes, field("nodeName"))
+	}
+	if slices.Contains(u.barredReasons(), notSelected) {
+		causes = append(causes, field("affinity", "nodeAffinity"), field("nodeSelector"))
 	}
 	return Answer{
 		Topic: TopicUnschedulable, Severity: Error, Object: u.ObjectID,
 		Summary: fmt.Sprintf("%s may use no node: %s", u.ObjectID, schedulerSays(len(u.barred), u.barredReasons())),
 		Help: "the pod stays Pending; mend its node selector, affinity or tolerations. " +
 			"If its node pool scales from zero, add one of that pool's nodes to the cluster file",
-		Causes: written(causes...),
+		Details: details,
+		Causes:  written(append(causes, field("tolerations"))...),
 	}
 }
 

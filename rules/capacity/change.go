@@ -74,7 +74,7 @@ type Change struct {
 	Workloads []WorkloadChange `json:"workloads"`
 	Before    Stages[Reserved] `json:"before"`
 	After     Stages[Reserved] `json:"after"`
-	// Answers are the errors and warnings that the change brings, those of the budget first.
+	// Answers are the verdict on the budget, then the errors and warnings that the change brings.
 	Answers []Answer `json:"answers"`
 }
 
@@ -116,6 +116,9 @@ func Compare(before, after *Report, budget Budget) (*Change, error) {
 		if err := c.holdTo(item); err != nil {
 			return nil, err
 		}
+	}
+	if budget != (Budget{}) && len(c.Answers) == 0 {
+		c.Answers = append(c.Answers, Answer{Topic: TopicBudget, Severity: Info, Summary: "the change is within its budget"})
 	}
 	for _, answer := range after.Answers {
 		if answer.Severity != Info && !slices.ContainsFunc(before.Answers, func(known Answer) bool {

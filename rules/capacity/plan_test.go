@@ -178,6 +178,20 @@ func TestCronJobsShareACeiling(t *testing.T) {
 	requireWords(t, answers[1], "CronJob/fast reaches the ceiling of 900 pods after 6.7 hours", "shares")
 }
 
+func TestTheReleaseItselfMeetsTheCeiling(t *testing.T) {
+	release := releaseOf(t, job("j", "", "parallelism: 2, completions: 10", app("1")))
+	cluster := clusterOf(t, pod("x", "Job", "x", app("1"), "Succeeded"))
+	for ceiling, want := range map[int]string{
+		11: "",
+		10: "warning: during a rollout the release has 10 pods, finished ones included, but the ceiling of 10 pods has room for 9",
+	} {
+		report := capacity.NewPlan(release, capacity.Options{Cluster: cluster, MaxPods: ceiling}).Report(capacity.Prices{})
+		if got := problems(report.Answers); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestBounds(t *testing.T) {
 	const containers = "containers: [{name: app, resources: {requests: {cpu: 500m}}}, {name: side, resources: {requests: {cpu: 100m}}}], " +
 		"initContainers: [{name: init, resources: {requests: {cpu: 100m}}}]"

@@ -1,6 +1,7 @@
 package capacity
 
 import (
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -110,7 +111,7 @@ func (p *Plan) Report(prices Prices, nodes ...string) *Report {
 		r.Quotas = append(r.Quotas, quota)
 	}
 	r.Nodes, r.Answers = p.nodeReports(nodes)
-	r.Answers = append([]Answer{}, slices.Concat(p.QuotaAnswers(), p.PileupAnswers(), p.UnschedulableAnswers(),
+	r.Answers = append([]Answer{}, slices.Concat(p.QuotaAnswers(), p.maxPodsAnswer(rollout), p.PileupAnswers(), p.UnschedulableAnswers(),
 		p.PendingAnswers(), p.autoscalingAnswers(), p.fitsNodesAnswer(), r.Answers)...)
 	rank := []Severity{Error, Warning, Info}
 	slices.SortStableFunc(r.Answers, func(a, b Answer) int { return slices.Index(rank, a.Severity) - slices.Index(rank, b.Severity) })
@@ -165,5 +166,25 @@ func (p *Plan) fitsNodesAnswer() []Answer {
 	return []Answer{{
 		Topic: TopicPending, Severity: Info,
 		Summary: "each workload finds room on the nodes, even during a rollout",
+	}}
+}
+
+// maxPodsAnswer holds the release itself against the ceiling, before any CronJob's history.
+func (p *Plan) maxPodsAnswer(rollout []moment) []Answer {
+	others, most := int64(len(p.cluster.Pods)-len(p.own)), int64(0)
+	for _, m := range rollout {
+		var pods int64
+		for _, at := range m {
+			pods += at.running + at.finished
+		}
+		most = max(most, pods)
+	}
+	if p.maxPods == 0 || most == 0 || others+most <= p.maxPods {
+		return nil
+	}
+	return []Answer{{
+		Topic: TopicPileup, Severity: Warning,
+		Summary: fmt.Sprintf("during a rollout the release has %s, finished ones included, but the ceiling of %s has room for %s",
+			counted(most, "pod"), counted(p.maxPods, "pod"), number(max(0, p.maxPods-others))),
 	}}
 }

@@ -148,15 +148,15 @@ type capacityResult struct {
 
 var capacityJob = worker.Define("capacity", func(input capacityInput) (capacityResult, error) {
 	t := input.Target
-	chart, err := t.load()
-	if err != nil {
-		return capacityResult{}, err
-	}
 	cluster, err := t.cluster()
 	if err != nil {
 		return capacityResult{}, err
 	}
-	release := chart.Render()
+	defer worker.Timed(t.metadataFile())()
+	release, err := t.release()
+	if err != nil {
+		return capacityResult{}, err
+	}
 	if findings := renderErrors(release); len(findings) > 0 {
 		return capacityResult{Errors: findings}, nil
 	}

@@ -30,6 +30,7 @@ import (
 // server is a real kube-apiserver with its etcd, on loopback. No controller runs: the test does their part.
 type server struct {
 	url, token, version string
+	certificateFile     string
 	client              *http.Client
 }
 
@@ -50,12 +51,13 @@ func startServer(t *testing.T) *server {
 		Timeout:   time.Minute,
 		Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}, MaxIdleConnsPerHost: parallelism},
 	}}
+	s.certificateFile = write("tls.crt", certificate)
 	signingKey := write("signing.key", newSigningKey(t))
 	start(t, etcd, "--data-dir="+filepath.Join(dir, "etcd"), "--unsafe-no-fsync", "--log-level=error",
 		"--listen-client-urls="+store, "--advertise-client-urls="+store,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
 	start(t, apiserver, "--etcd-servers="+store, "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+ports[2],
-		"--tls-cert-file="+write("tls.crt", certificate), "--tls-private-key-file="+write("tls.key", key),
+		"--tls-cert-file="+s.certificateFile, "--tls-private-key-file="+write("tls.key", key),
 		"--token-auth-file="+write("tokens.csv", []byte(s.token+",admin,1,system:masters\n")),
 		"--service-account-issuer="+s.url, "--service-account-key-file="+signingKey, "--service-account-signing-key-file="+signingKey,
 		"--service-cluster-ip-range=10.0.0.0/16", "--endpoint-reconciler-type=none", "--enable-priority-and-fairness=false",

@@ -49,7 +49,11 @@ func capacityCommand() *cli.Command {
 }
 
 func runCapacity(s *session) error {
-	t, err := s.oneTarget()
+	resolve := s.resolveCharts
+	if s.flags.Args().First() == "-" {
+		resolve = s.readManifests
+	}
+	t, err := s.oneTargetOf(resolve)
 	if err != nil {
 		return err
 	}

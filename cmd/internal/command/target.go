@@ -51,11 +51,13 @@ func (t target) lastValuesFile() string {
 }
 
 // oneTarget resolves the argument of a command that takes one chart.
-func (s *session) oneTarget() (target, error) {
+func (s *session) oneTarget() (target, error) { return s.oneTargetOf(s.resolveCharts) }
+
+func (s *session) oneTargetOf(resolve func(argument string) ([]chartLocation, error)) (target, error) {
 	if s.flags.NArg() != 1 {
 		return target{}, fmt.Errorf("%s takes one chart; see `%s --help`", s.flags.Command.Name, s.flags.Command.HelpName)
 	}
-	charts, err := s.resolveCharts(s.flags.Args().First())
+	charts, err := resolve(s.flags.Args().First())
 	if err != nil {
 		return target{}, err
 	}

@@ -188,9 +188,16 @@ func (o *Object) guardOrigin(parent field, key string) (Origin, bool) {
 	}
 	d.release.run.needValues()
 	for _, input := range guard.Inputs() {
-		if found, ok := d.release.setting(input.Key); ok && isEmpty(input.Value) {
+		if !isEmpty(input.Value) {
+			continue
+		}
+		if found, ok := d.release.setting(input.Key); ok {
 			return found.origin(d.locate(guard), found.shown()), true
 		}
+		// No file has the key yet, so the place is the parent, and the key is the one to add.
+		origin := o.Origin(parent.path)
+		origin.Key = input.Key
+		return origin, true
 	}
 	return Origin{}, false
 }

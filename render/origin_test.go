@@ -155,11 +155,16 @@ containers:
   - name: bare
   - name: empty
     resources: {{ toYaml .Values.resources }}
+  - name: undeclared
+    {{- if .Values.other }}
+    resources: {{ toJson .Values.other }}
+    {{- end }}
 `, Options{})
 	wantOrigins(t, release.Objects[0], map[string]string{
 		"containers.0.resources.requests": "values.yaml:1:1 resources templates/a.yaml:4:5",
 		"containers.1.resources.requests": "templates/a.yaml:7:5",
 		"containers.2.resources.requests": "values.yaml:1:1 resources templates/a.yaml:9:16",
+		"containers.3.resources.requests": "templates/a.yaml:10:5 other templates/a.yaml:10:5",
 		"containers.absent":               "templates/a.yaml:2:1",
 	})
 }

@@ -132,6 +132,9 @@ func (r *reader) finish(usage *workloadUsage) Workload {
 		if c.Running == nil && c.MemoryPeak == nil {
 			continue
 		}
+		for _, rates := range []Series{c.Running, c.CPUTotal, c.CPUBusiest, c.Throttled} {
+			rates.dropNoise()
+		}
 		c.CPUP95, c.StartupCPU = c.rates.quantile(0.95), median(c.startupRates)
 		slices.SortFunc(c.OOMKills, func(a, b OOMKill) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Limit, b.Limit)) })
 		c.OOMKills = c.OOMKills[max(0, len(c.OOMKills)-mostOOMKills):]
@@ -145,6 +148,15 @@ func (r *reader) finish(usage *workloadUsage) Workload {
 		workload.Runs = r.stretches(&workload)
 	}
 	return workload
+}
+
+// dropNoise rounds to 12 significant bits, or 0.03%. A scrape's timing is less exact than that, and
+// the bits below would be half of a recording.
+func (s Series) dropNoise() {
+	const dropped = 1<<12 - 1
+	for i, value := range s {
+		s[i] = math.Float32frombits((math.Float32bits(value) + dropped/2) &^ dropped)
+	}
 }
 
 // ranIn reports whether the container had any usage in a slot.

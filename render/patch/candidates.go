@@ -145,6 +145,18 @@ func mayMatter(texts []string) bool {
 
 var telltales = []string{"resource", "cpu", "mem", "request", "limit", "min", "max", "target", "utili", "metadata"}
 
+// metricsCandidates are the empty lists that could replace an autoscaler's default CPU target.
+func (s *search) metricsCandidates() []candidate {
+	var found []candidate
+	s.walkValues(func(key render.Path, value any) {
+		list, isList := value.([]any)
+		if isList && len(list) == 0 && strings.HasSuffix(strings.ToLower(key[len(key)-1]), "metrics") && slices.ContainsFunc(key, scalingPath.MatchString) {
+			found = append(found, single(s.newKnob(&knob{key: s.fromRoot(key), scaling: true, metrics: true})))
+		}
+	})
+	return found
+}
+
 // tracedCandidates are the keys that the templates read while they printed the targets' fields.
 func (s *search) tracedCandidates(targets []*target) []candidate {
 	var found []candidate
@@ -163,7 +175,7 @@ func (s *search) tracedCandidates(targets []*target) []candidate {
 			for _, key := range inputsAt(actions, func(at render.Path) bool { return slices.Equal(at, field) }) {
 				if c := s.candidateFor(key, leaf, all); c != nil {
 					found = append(found, c)
-					s.hints[hint{t, wish}] = append(s.hints[hint{t, wish}], c[0])
+					s.hints[place{t, wish}] = append(s.hints[place{t, wish}], c[0])
 				}
 			}
 		}

@@ -20,7 +20,8 @@ type route struct {
 	reach int
 }
 
-type hint struct {
+// place is a slot of one target.
+type place struct {
 	target *target
 	slot   slot
 }
@@ -42,6 +43,9 @@ func (s *search) discover() {
 	}
 	if seeking := s.seeking(); needsOf(seeking).sizes {
 		s.explore(s.textCandidates(), false)
+	}
+	if slices.ContainsFunc(s.targets, func(t *target) bool { return slices.Contains(t.unrouted(), slot{utilization, cpu}) }) {
+		s.explore(s.metricsCandidates(), false)
 	}
 }
 
@@ -220,7 +224,7 @@ func (s *search) sourceOf(t *target, at slot, direct map[slot]route, probed map[
 	if at == maxReplicas && direct[minReplicas].knob != nil {
 		return direct[minReplicas].knob
 	}
-	for _, k := range s.hints[hint{t, at}] {
+	for _, k := range s.hints[place{t, at}] {
 		if probed[k.sentinel] == k {
 			return k
 		}

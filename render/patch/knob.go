@@ -24,6 +24,8 @@ type knob struct {
 	quoted bool
 	// scaling is true for a replica count or a percentage.
 	scaling bool
+	// metrics is true for an autoscaler's empty list of metrics. Its number is that of a new CPU target.
+	metrics bool
 	// order sorts sentinels, so that a chart's own check of a request against its limit passes.
 	order int
 	// sentinel is the number that probes put here, in its unit.

@@ -66,6 +66,9 @@ func (s *search) templateEdit(t *target, got reading) *TemplateEdit {
 	switch {
 	case t.refused != nil:
 		edit.Reason = "the change is left out: " + s.release.Redact(t.refused.Error())
+	case t.dead != nil:
+		edit.Reason = fmt.Sprintf("the template reads %s only if some other key is set", t.dead.key)
+		return edit
 	case t.container != nil && len(t.routes) == 0:
 		edit.Reason = "no values key sets this container's resources"
 	default:

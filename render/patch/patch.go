@@ -74,7 +74,7 @@ type SideEffect struct {
 	Object        render.ObjectID
 	Field         render.Path
 	Before, After string
-	// Variable names the environment variable whose value Field is, if it is one.
+	// Variable names the environment variable that Field belongs to, if any.
 	Variable string
 }
 
@@ -88,7 +88,7 @@ func Find(chart *render.Chart, release *render.Release, request Request) (*Resul
 	if err != nil {
 		return nil, err
 	}
-	s := &search{chart: chart, release: release, targets: targets, accept: request.Accept, knobs: map[string]*knob{}, hints: map[hint][]*knob{}}
+	s := &search{chart: chart, release: release, targets: targets, accept: request.Accept, knobs: map[string]*knob{}, hints: map[place][]*knob{}}
 	s.discover()
 	return s.result(s.keepUnits(s.prove(s.plan())), request), nil
 }
@@ -102,7 +102,7 @@ type search struct {
 	// knobs are all the keys considered so far, by name.
 	knobs map[string]*knob
 	// hints are the keys that the action which printed a slot has read.
-	hints map[hint][]*knob
+	hints map[place][]*knob
 	// used are the numbers that no new sentinel may take.
 	used map[int]bool
 	// retries counts the renders spent on narrowing down failures in the current stage.

@@ -1,7 +1,7 @@
 package patch
 
 import (
-	"errors"
+	"cmp"
 	"maps"
 	"slices"
 
@@ -39,16 +39,39 @@ type wiring struct {
 
 // plan chooses the knobs to set, and groups them into independent changes.
 func (s *search) plan() []*change {
-	var wishers []*target
-	for _, t := range s.targets {
-		t.blocked = t.fallsShort()
-		if !t.blocked && len(t.wishes()) > len(t.unrouted()) {
-			wishers = append(wishers, t)
+	s.retries = 0
+	for {
+		var wishers []*target
+		for _, t := range s.targets {
+			t.blocked = t.fallsShort()
+			if !t.blocked && len(t.wishes()) > len(t.unrouted()) {
+				wishers = append(wishers, t)
+			}
+		}
+		if w := s.wire(wishers); !w.dropDeadRoutes(wishers) {
+			return slices.DeleteFunc(s.group(w), func(c *change) bool { return !c.solve() })
 		}
 	}
-	s.retries = 0
-	changes := s.group(s.wire(wishers))
-	return slices.DeleteFunc(changes, func(c *change) bool { return !c.solve() })
+}
+
+// dropDeadRoutes forgets the keys that worked in discovery only because another was set too, and
+// reports whether there were any.
+func (w wiring) dropDeadRoutes(wishers []*target) (dropped bool) {
+	fed := map[place]bool{}
+	for _, feeds := range w.feeds {
+		for _, f := range feeds {
+			fed[place{f.target, f.slot}] = true
+		}
+	}
+	for _, t := range wishers {
+		for _, wish := range t.wishes() {
+			if k := t.routes[wish].knob; k != nil && !fed[place{t, wish}] {
+				delete(t.routes, wish)
+				t.dead, dropped = cmp.Or(t.dead, k), true
+			}
+		}
+	}
+	return dropped
 }
 
 // fallsShort reports whether a container would be left with less than it needs, or lose its
@@ -159,8 +182,6 @@ func (s *search) sibling(of *knob, key render.Path) *knob {
 	return s.knobAt(key, "", false)
 }
 
-var errNoEffect = errors.New("its key has no effect when it is set alone")
-
 // group splits the wiring into changes that have no knob and no target in common.
 func (s *search) group(w wiring) []*change {
 	knobsOf := map[*target][]*knob{}
@@ -190,8 +211,6 @@ func (s *search) group(w wiring) []*change {
 		}
 		if len(c.knobs) > 0 {
 			changes = append(changes, c)
-		} else {
-			c.refuse(errNoEffect)
 		}
 	}
 	return changes

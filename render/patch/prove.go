@@ -97,7 +97,7 @@ var digest = regexp.MustCompile(`^[0-9a-f]{32,}$`)
 
 // respell moves on to the next spelling that gives other values, and reports whether there is one.
 func (c *change) respell() bool {
-	for tried := c.settings; c.spelling < withMargin; {
+	for tried := c.settings; c.spelling < inQuotes; {
 		c.spelling++
 		if c.solve() && !slices.Equal(c.settings, tried) {
 			return true
@@ -191,7 +191,7 @@ func (t *target) verify(got, expected reading, c *change) error {
 		if !foreseen && (c == nil || !got[at].valid() || !t.yields()) {
 			return fmt.Errorf("%s would get a %s of %q", t, at, got[at].text)
 		}
-		if at.isOtherResource() && !t.yields() && !got.keeps(t.now, at) {
+		if _, had := t.now[at]; at.isOtherResource() && !got.keeps(t.now, at) && !t.yields() && (had || !t.finishes()) {
 			return unaccepted{fmt.Errorf("it would change the %s of %s", at, t)}
 		}
 		upper, bounded := map[slot]slot{{requests, at.name}: {limits, at.name}, minReplicas: maxReplicas}[at]

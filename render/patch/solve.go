@@ -15,6 +15,7 @@ const (
 	inOwnUnit                    // in the unit and type that the key has now, if that loses nothing
 	inWholeUnits                 // the same, rounded up to a whole number, which a schema may demand
 	withMargin                   // one more, for a template that rounds down
+	inQuotes                     // a bare number as a string, which a schema made from a default of "" demands
 )
 
 // demand is the least that a slot must get; for a utilization target, the most.
@@ -77,11 +78,9 @@ func (f feed) hasValue() bool {
 }
 
 // wouldCapUnmeasured is true where a first limit would fall on a service whose needs nobody knows:
-// from no limit to one is to shrink. A Job does not count, since a hook may never have a history,
-// and explain warns of it instead.
+// from no limit to one is to shrink. Of a Job, which may never have a history, explain only warns.
 func (f feed) wouldCapUnmeasured() bool {
-	t := f.target
-	return f.slot.group == limits && !f.slot.isOtherResource() && !f.hasValue() && t.want == nil && !t.yields() && t.workload.Job == nil && len(t.object.Hooks) == 0
+	return f.slot.group == limits && !f.hasValue() && f.target.want == nil && !f.target.finishes()
 }
 
 func (c *change) demands(feeds []feed) []demand {
@@ -137,6 +136,9 @@ func (c *change) write(k *knob, d demand) (any, float64) {
 	number = math.Max(roundUp(number*steps), float64(btoi(d.value > 0))) / steps
 	if c.spelling == withMargin && !verbatim {
 		number++
+	}
+	if c.spelling == inQuotes && (k.current == nil || k.current == "") {
+		return plainText(k.spell(number)), number
 	}
 	return k.spell(number), number
 }

@@ -25,6 +25,8 @@ type target struct {
 	routes map[slot]route
 	// blocked is true if its wishes are given up, because a part that it needs has no key.
 	blocked bool
+	// dead is a key that reaches it only while some other key is set.
+	dead *knob
 	// refused says why the proof left its change out.
 	refused error
 	notes   []string
@@ -65,6 +67,11 @@ func (t *target) unrouted() []slot {
 // yields is true for a container that takes whatever a shared key gives it, unless its needs are known.
 func (t *target) yields() bool {
 	return t.container != nil && (t.container.Role == render.Init || t.object.IsTest())
+}
+
+// finishes is true for a container that runs to completion.
+func (t *target) finishes() bool {
+	return t.yields() || (t.workload != nil && (t.workload.Job != nil || len(t.object.Hooks) > 0))
 }
 
 // field is the path of a slot in the object, or of its nearest parent.
@@ -165,23 +172,23 @@ func (t *target) wantScaling(want AutoscalerWant) error {
 
 // view reads every target in another render. One that is gone has no entry.
 func (s *search) view(other *render.Release) map[*target]reading {
-	type place struct {
+	type holder struct {
 		object    *render.Object
 		container string
 	}
-	readings := map[place]reading{}
+	readings := map[holder]reading{}
 	for _, workload := range other.Workloads {
 		for _, container := range workload.Containers {
-			readings[place{workload.Object, container.Name}] = readResources(workload.Object, container.ResourcesPath)
+			readings[holder{workload.Object, container.Name}] = readResources(workload.Object, container.ResourcesPath)
 		}
 	}
 	for _, autoscaler := range other.Autoscalers {
-		readings[place{object: autoscaler.Object}] = readAutoscaler(autoscaler)
+		readings[holder{object: autoscaler.Object}] = readAutoscaler(autoscaler)
 	}
 	twins := pairObjects(s.release, other)
 	view := make(map[*target]reading, len(s.targets))
 	for _, t := range s.targets {
-		if found, ok := readings[place{twins[t.object], t.id().container}]; ok {
+		if found, ok := readings[holder{twins[t.object], t.id().container}]; ok {
 			view[t] = found
 		}
 	}

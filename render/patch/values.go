@@ -97,6 +97,10 @@ type setting struct {
 func (s *search) overlay(settings []setting) map[string]any {
 	overlay := map[string]any{}
 	for _, set := range settings {
+		if set.knob.metrics {
+			target := map[string]any{"type": "Utilization", "averageUtilization": set.value}
+			set.value = []any{map[string]any{"type": "Resource", "resource": map[string]any{"name": cpu, "target": target}}}
+		}
 		if set.knob.textDepth == 0 {
 			put(overlay, s.release.Values, set.knob.key, set.value)
 		}

@@ -39,7 +39,7 @@ func (s *session) fileToEdit(t target) (*valuesFile, error) {
 	}
 	repository := cmp.Or(safefile.Confine(path, t.Options.Repository), safefile.Confine(path, s.repository))
 	if path == "" {
-		if isArchive(t.Chart) || t.Options.ShownAs != "" {
+		if isArchive(t.Chart) || t.isRemote() {
 			return nil, fmt.Errorf("cannot edit the values inside %s; name a values file of your own with -f or --write-to", t.Name)
 		}
 		path, repository = filepath.Join(t.Chart, "values.yaml"), t.Options.Repository

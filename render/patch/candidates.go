@@ -2,6 +2,7 @@ package patch
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ type candidate []*knob
 var (
 	blockName   = regexp.MustCompile(`(?i)resources$|^resources?([A-Z_-].*)?$`)
 	sizeName    = regexp.MustCompile(`(?i)cpu|mem(ory|[^a-z]|$|lim|req|mb|mi|gb|gi)`)
-	switchName  = regexp.MustCompile(`(?i)enabled?$|preset$|percent|utilization|target|threshold|name$|policy$`)
+	switchName  = regexp.MustCompile(`(?i)enabled?$|preset$|percent|utilization|target|threshold|name$|policy$|port$|replica`)
 	scalingName = regexp.MustCompile(`(?i)^m(in|ax)(imum)?$|m(in|ax).?(replica|pod|instance)|replicas?.?m(in|ax)|target|utili[sz]ation|cpu|memory|^value$`)
 	scalingPath = regexp.MustCompile(`(?i)autoscal|hpa|keda|scaledobject|scaling|m(in|ax).?replica|utili[sz]ation`)
 	// freeForm maps are printed whole, so a key that is added to one ends up in the manifest.
@@ -211,7 +212,7 @@ func (s *search) guessedCandidates(references []reference, targets []*target) []
 	wanted := needsOf(targets)
 	templates := map[string]bool{}
 	for _, t := range targets {
-		templates[t.object.Template[strings.LastIndex(t.object.Template, "/")+1:]] = true
+		templates[path.Base(t.object.Template)] = true
 	}
 	var found []candidate
 	for _, base := range s.components(targets) {

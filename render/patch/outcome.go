@@ -2,6 +2,7 @@ package patch
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -85,28 +86,53 @@ func (s *search) flagEdit(t *target, open []slot) *TemplateEdit {
 	var edit *TemplateEdit
 	var keys, flags []string
 	for _, at := range open {
-		origin := t.object.Origin(t.field(at))
-		if origin.Flag == "" || t.object.Node(t.field(at)) == nil {
+		field := t.field(at)
+		origin := t.object.Origin(field)
+		key, flag, value := origin.Key, origin.Flag, t.want[at].text
+		if t.object.Node(field) == nil {
+			if flag, origin.Key = s.clearingFlag(t); flag != "" {
+				key = origin.Key.Child(at.group, at.name)
+			}
+		} else if given := parseAmount(plainText(lookup(s.release.Values, key))); given.valid() && !given.same(t.now[at]) && t.now[at].value > 0 {
+			value = plainText(roundUp(given.value * t.want[at].value / t.now[at].value)) // the template adds a unit
+		}
+		if flag == "" {
 			continue
 		}
 		if edit == nil {
-			edit = &TemplateEdit{Location: origin.Template, Flag: origin.Flag}
+			edit = &TemplateEdit{Location: origin.Template, Flag: flag}
 		}
-		value, flag := t.want[at].text, "--set"
-		if given := plainText(lookup(s.release.Values, origin.Key)); given != t.now[at].text {
-			if number := parseAmount(given); number.valid() && t.now[at].value > 0 {
-				value = plainText(roundUp(number.value * t.want[at].value / t.now[at].value))
-			}
-		} else if t.container != nil {
+		if flag = "--set"; t.container != nil && value == t.want[at].text {
 			flag = "--set-string"
 		}
-		keys, flags = append(keys, origin.Key.String()), append(flags, fmt.Sprintf("%s %s=%s", flag, origin.Key, value))
+		keys, flags = append(keys, origin.Key.String()), append(flags, fmt.Sprintf("%s %s=%s", flag, key, value))
 	}
 	if edit != nil {
 		edit.Reason = fmt.Sprintf("%s sets %s, and would mask any values file", edit.Flag, strings.Join(slices.Compact(keys), " and "))
 		edit.Snippet = strings.Join(flags, " ")
 	}
 	return edit
+}
+
+// clearingFlag finds a flag such as --set resources=null, which leaves no field to trace.
+func (s *search) clearingFlag(t *target) (string, render.Path) {
+	if t.container == nil || len(t.routes) > 0 || len(s.release.Flags) == 0 {
+		return "", nil
+	}
+	read := inputsAt(t.object.Actions(), func(render.Path) bool { return true })
+	for _, ref := range s.references() {
+		if ref.absolute && ref.file == path.Base(t.object.Template) {
+			read = append(read, ref.scope.Child(ref.path...))
+		}
+	}
+	for _, flag := range s.release.Flags {
+		for _, key := range flag.Keys {
+			if roleByName(key) == blockRole && slices.ContainsFunc(read, func(other render.Path) bool { return slices.Equal(key, other) }) {
+				return flag.Name, key
+			}
+		}
+	}
+	return "", nil
 }
 
 func listSlots(slots []slot) string {
@@ -124,8 +150,8 @@ func listSlots(slots []slot) string {
 func (t *target) snippet(open []slot) string {
 	var lines []string
 	if t.container != nil {
-		path := t.container.ResourcesPath
-		lines = append(lines, path[len(path)-1]+":")
+		block := t.container.ResourcesPath
+		lines = append(lines, block[len(block)-1]+":")
 		group := ""
 		for _, at := range t.want.slots() {
 			if at.group != group {

@@ -16,7 +16,7 @@ type route struct {
 	// verbatim is true if the template prints the knob as it is, and derived if it computes with it.
 	// With neither, it adds a unit.
 	verbatim, derived bool
-	// reach counts the targets that the knob reached in the probe that found it.
+	// reach counts the slots that the knob reached in the probe that found it.
 	reach int
 }
 
@@ -33,19 +33,23 @@ func (s *search) discover() {
 		return
 	}
 	references := s.references()
-	s.explore(s.namedCandidates(references, needsOf(s.seeking())), true)
+	likeliest := s.namedCandidates(references, needsOf(s.seeking()))
+	for i, c := range likeliest {
+		likeliest[i] = slices.DeleteFunc(c, (*knob).isSecondChoice)
+	}
+	s.explore(likeliest)
 	if seeking := s.seeking(); len(seeking) > 0 {
 		lost := slices.DeleteFunc(slices.Clone(seeking), func(t *target) bool { return len(t.unrouted()) == 0 })
-		s.explore(slices.Concat(s.namedCandidates(references, needsOf(seeking)), s.tracedCandidates(lost)), false)
+		s.explore(slices.Concat(s.namedCandidates(references, needsOf(seeking)), s.tracedCandidates(lost)))
 	}
 	if seeking := s.seeking(); len(seeking) > 0 {
-		s.explore(s.guessedCandidates(references, seeking), false)
+		s.explore(s.guessedCandidates(references, seeking))
 	}
 	if seeking := s.seeking(); needsOf(seeking).sizes {
-		s.explore(s.textCandidates(), false)
+		s.explore(slices.Concat(s.textCandidates(), s.overrideCandidates()))
 	}
 	if slices.ContainsFunc(s.targets, func(t *target) bool { return slices.Contains(t.unrouted(), slot{utilization, cpu}) }) {
-		s.explore(s.metricsCandidates(), false)
+		s.explore(s.metricsCandidates())
 	}
 }
 
@@ -53,12 +57,8 @@ func (s *search) discover() {
 func (s *search) seeking() []*target {
 	users := map[*knob]int{}
 	for _, t := range s.targets {
-		own := map[*knob]bool{}
 		for _, r := range t.routes {
-			own[r.knob] = true
-		}
-		for k := range own {
-			users[k] += btoi(!t.yields())
+			users[r.knob] += btoi(!t.yields())
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool {
@@ -69,9 +69,15 @@ func (s *search) seeking() []*target {
 	})
 }
 
-// explore probes the candidates that have no route yet. A key that holds a template is spared in the
-// first round, in the hope that the key which it names will do.
-func (s *search) explore(candidates []candidate, spareTemplates bool) {
+// isSecondChoice is true of a key that holds a template, since the key which that names may do, and
+// of an unset flat key, which is often an old one that overrides the usual block.
+func (k *knob) isSecondChoice() bool {
+	inBlock := len(k.key) > 1 && (k.key[len(k.key)-2] == requests || k.key[len(k.key)-2] == limits)
+	return isTemplate(k.current) || (k.isUnset() && !inBlock && !k.scaling)
+}
+
+// explore probes the candidates that have no route yet.
+func (s *search) explore(candidates []candidate) {
 	skip := map[*knob]bool{}
 	for _, t := range s.targets {
 		for _, r := range t.routes {
@@ -80,7 +86,7 @@ func (s *search) explore(candidates []candidate, spareTemplates bool) {
 	}
 	var fresh []candidate
 	for _, c := range candidates {
-		c = slices.DeleteFunc(slices.Clone(c), func(k *knob) bool { return skip[k] || (spareTemplates && isTemplate(k.current)) })
+		c = slices.DeleteFunc(slices.Clone(c), func(k *knob) bool { return skip[k] })
 		for _, k := range c {
 			skip[k] = true
 		}
@@ -112,7 +118,7 @@ func (s *search) adopt(found map[*target]map[slot]route) {
 	for t, routes := range found {
 		for at, r := range routes {
 			old, known := t.routes[at]
-			if !known || r.reach < old.reach || (old.derived && !r.derived && r.reach == old.reach) {
+			if !known || r.reach < old.reach {
 				t.routes[at] = r
 			}
 		}
@@ -185,10 +191,8 @@ func (s *search) trace(view map[*target]reading, knobs []*knob) map[*target]map[
 				}
 			}
 		}
-		counted := map[*knob]bool{}
 		for _, r := range routes {
-			reach[r.knob] += btoi(!counted[r.knob])
-			counted[r.knob] = true
+			reach[r.knob]++
 		}
 		found[t] = routes
 	}

@@ -26,6 +26,8 @@ type knob struct {
 	scaling bool
 	// metrics is true for an autoscaler's empty list of metrics. Its number is that of a new CPU target.
 	metrics bool
+	// lapses is true if current is gone once its neighbours are set: a template had put it there.
+	lapses bool
 	// order sorts sentinels, so that a chart's own check of a request against its limit passes.
 	order int
 	// sentinel is the number that probes put here, in its unit.
@@ -116,6 +118,8 @@ func (k *knob) valuesKey() render.Path {
 	return k.key
 }
 
+func (k *knob) isUnset() bool { return k.current == nil || k.current == "" }
+
 // number is the knob's present value in its own unit.
 func (k *knob) number() (float64, bool) {
 	n, err := strconv.ParseFloat(strings.TrimSuffix(plainText(k.current), k.unit), 64)
@@ -138,7 +142,7 @@ func (k *knob) sentinelText() string { return strconv.Itoa(k.sentinel) + k.unit 
 
 // holds reports whether the key has that value already.
 func (k *knob) holds(value any) bool {
-	return k.current != nil && parseAmount(plainText(k.current)).same(parseAmount(plainText(value)))
+	return !k.lapses && k.current != nil && parseAmount(plainText(k.current)).same(parseAmount(plainText(value)))
 }
 
 func plainText(value any) string {

@@ -113,12 +113,24 @@ func (s *search) wire(wishers []*target) wiring {
 					w.add(s.restorer(t, at, found[t]), t)
 				}
 			}
+			s.noteLapses(t, view[t], found[t])
 		}
 		if len(w.knobs) == before || !s.mayRetry() {
 			break
 		}
 	}
 	return w
+}
+
+// noteLapses marks the knobs of the slots that a probe has lost.
+func (s *search) noteLapses(t *target, seen reading, landed map[slot]route) {
+	for at := range t.now {
+		if _, kept := seen[at]; !kept && seen != nil {
+			if k := s.restorer(t, at, landed); k != nil {
+				k.lapses = true
+			}
+		}
+	}
 }
 
 // wireApart copes with a chart that refuses a sentinel beside a real value, such as a request above

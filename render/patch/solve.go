@@ -125,7 +125,7 @@ func (c *change) write(k *knob, d demand) (any, float64) {
 	if now, ok := k.number(); ok && near(now, number) {
 		return k.current, now
 	}
-	fitsOwnUnit := k.current != nil && (k.unit == "" || near(number, math.Round(number)))
+	fitsOwnUnit := !k.isUnset() && (k.unit == "" || near(number, math.Round(number)))
 	if verbatim && !k.scaling && (c.spelling == asQuantity || (c.spelling == inOwnUnit && !fitsOwnUnit) || d.slot.isOtherResource()) {
 		return d.text, number
 	}
@@ -137,7 +137,7 @@ func (c *change) write(k *knob, d demand) (any, float64) {
 	if c.spelling == withMargin && !verbatim {
 		number++
 	}
-	if c.spelling == inQuotes && (k.current == nil || k.current == "") {
+	if c.spelling == inQuotes && k.isUnset() {
 		return plainText(k.spell(number)), number
 	}
 	return k.spell(number), number

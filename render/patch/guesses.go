@@ -1,0 +1,111 @@
+package patch
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/chartfit/chartfit/render"
+)
+
+var (
+	// freeForm maps are printed whole, so a key that is added to one ends up in the manifest.
+	freeForm     = regexp.MustCompile(`(?i)labels$|annotations$|^env|env$|selector$|^image$|context$|probe$|affinity$`)
+	overrideName = regexp.MustCompile(`(?i)merge|overrid|container(spec|extra.*|config)?$`)
+)
+
+// guessedCandidates try references such as $worker.resources, whose start is not known, below every
+// map that looks like a component: it has an image, bears a target's name, or is read by its template.
+func (s *search) guessedCandidates(references []reference, targets []*target) []candidate {
+	wanted := needsOf(targets)
+	templates := map[string]bool{}
+	for _, t := range targets {
+		templates[path.Base(t.object.Template)] = true
+	}
+	var found []candidate
+	for _, base := range s.components(targets) {
+		if container := lookup(s.release.Values, base); child(container, "name") != nil && child(container, "image") != nil {
+			found = append(found, s.candidateFor(base.Child("resources"), blockRole, wanted)) // it may be printed whole
+		}
+		for _, ref := range references {
+			if !ref.absolute && base.HasPrefix(ref.scope) && (ref.helper || templates[ref.file]) {
+				found = append(found, s.candidateFor(base.Child(ref.path...), ref.role, wanted))
+			}
+		}
+	}
+	return found
+}
+
+func (s *search) components(targets []*target) []render.Path {
+	var names strings.Builder
+	read := map[string]bool{}
+	for _, t := range targets {
+		names.WriteString(squash(t.object.Name) + " " + squash(t.id().container) + " ")
+		if len(t.unrouted()) == 0 {
+			continue
+		}
+		for _, key := range inputsAt(t.object.Actions(), func(render.Path) bool { return true }) {
+			for depth := range key {
+				read[key[:depth].String()] = true
+			}
+		}
+	}
+	named := func(name any) bool {
+		text, _ := name.(string)
+		return squash(text) != "" && strings.Contains(names.String(), squash(text))
+	}
+	var bases []render.Path
+	for _, member := range s.release.Charts {
+		if member.Enabled && !member.Library {
+			bases = append(bases, member.Scope)
+		}
+	}
+	s.walkValues(func(key render.Path, value any) {
+		table, ok := value.(map[string]any)
+		if !ok || slices.ContainsFunc(key, freeForm.MatchString) {
+			return
+		}
+		if table["image"] != nil || named(table["name"]) || named(key[len(key)-1]) || (read[key.String()] && !holdsOnlyMaps(table)) {
+			bases = append(bases, slices.Clone(key))
+		}
+	})
+	return bases
+}
+
+// holdsOnlyMaps is true of a map of components, to which a new key would add one.
+func holdsOnlyMaps(table map[string]any) bool {
+	for _, value := range table {
+		if _, ok := value.(map[string]any); !ok {
+			return false
+		}
+	}
+	return true
+}
+
+var separators = strings.NewReplacer("-", "", "_", "", ".", "")
+
+func squash(name string) string { return separators.Replace(strings.ToLower(name)) }
+
+// metricsCandidates are the empty lists that could replace an autoscaler's default CPU target.
+func (s *search) metricsCandidates() []candidate {
+	var found []candidate
+	s.walkValues(func(key render.Path, value any) {
+		list, isList := value.([]any)
+		if isList && len(list) == 0 && strings.HasSuffix(strings.ToLower(key[len(key)-1]), "metrics") && slices.ContainsFunc(key, scalingPath.MatchString) {
+			found = append(found, single(s.newKnob(&knob{key: s.fromRoot(key), scaling: true, metrics: true})))
+		}
+	})
+	return found
+}
+
+// overrideCandidates are the maps that a chart may merge into a container as they are.
+func (s *search) overrideCandidates() []candidate {
+	var found []candidate
+	s.walkValues(func(key render.Path, value any) {
+		if _, isMap := value.(map[string]any); isMap && overrideName.MatchString(key[len(key)-1]) && !slices.ContainsFunc(key, freeForm.MatchString) {
+			found = append(found, s.block(key.Child("resources")))
+		}
+	})
+	return found
+}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
+	"github.com/chartfit/chartfit/cmd/internal/worker"
 	"github.com/chartfit/chartfit/rules/capacity"
 )
 
@@ -24,16 +26,16 @@ func (s *session) checkClusterFiles(t *target) error {
 	}
 	key := t.clusterKey()
 	if _, checked := s.checkedClusters[key]; !checked {
-		cluster, err := t.cluster()
+		parsed, err := s.parseCluster(*t)
 		if err != nil {
 			return err
 		}
-		for _, notice := range cluster.Notices() {
-			s.noticef("%s", notice)
+		for _, notice := range parsed.Notices {
+			s.noticeOnce(notice)
 		}
 		s.checkedClusters[key] = clusterDigest{}
-		if len(cluster.Pods) >= manyPods {
-			if path, err := s.writeDigest(cluster); err != nil {
+		if len(parsed.Cluster.Pods) >= manyPods {
+			if path, err := s.writeDigest(parsed.Cluster); err != nil {
 				s.debugf("each worker reads the cluster files itself: %v", err)
 			} else {
 				s.checkedClusters[key] = clusterDigest{Of: key, Path: path}
@@ -43,6 +45,38 @@ func (s *session) checkClusterFiles(t *target) error {
 	t.ClusterDigest = s.checkedClusters[key]
 	return nil
 }
+
+// parseCluster uses a worker, since the files may come with a pull request. Its limits grow with their size.
+func (s *session) parseCluster(t target) (parsedCluster, error) {
+	const memoryPerByte, timePerByte = 50, 2 * time.Microsecond
+	var size int64
+	for _, name := range t.ClusterFiles {
+		size += int64(len(t.Options.Contents[name]))
+		if info, err := os.Stat(name); err == nil {
+			size += info.Size()
+		}
+	}
+	pool := worker.NewPool(1, worker.Limits{
+		Time: s.flags.Duration("max-time") + time.Duration(size)*timePerByte, Memory: sizeOf(s.flags, "max-memory") + size*memoryPerByte,
+	})
+	defer pool.Close()
+	parsed, err := clusterJob.Run(s.ctx, pool, t)
+	if stopped, ok := errors.AsType[*worker.StoppedError](err); ok && stopped.Cause != worker.Crashed {
+		return parsed, fmt.Errorf("cannot read %s within the limits of --max-time and --max-memory", strings.Join(t.ClusterFiles, ", "))
+	}
+	return parsed, err
+}
+
+type parsedCluster struct {
+	Cluster *capacity.Cluster
+	Notices []string
+}
+
+var clusterJob = worker.Define("cluster", func(t target) (parsedCluster, error) {
+	defer worker.Timed(t.ClusterFiles[0])()
+	cluster, err := t.cluster()
+	return parsedCluster{cluster, cluster.Notices()}, err
+})
 
 func (s *session) writeDigest(cluster *capacity.Cluster) (string, error) {
 	file, err := os.CreateTemp("", "chartfit-cluster-*.json")

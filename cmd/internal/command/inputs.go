@@ -10,10 +10,11 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/config"
+	"github.com/chartfit/chartfit/cmd/internal/output"
 )
 
 // stdinName stands for standard input in locations.
-const stdinName = "<stdin>"
+const stdinName = output.Stdin
 
 // readInputs checks that a target's files exist, and reads those that a worker could not: pipes.
 func (s *session) readInputs(t *target) error {
@@ -23,6 +24,9 @@ func (s *session) readInputs(t *target) error {
 	}
 	prepare := func(kind string, paths []string) error {
 		for i, path := range paths {
+			if path == "" {
+				return fmt.Errorf("the name of a %s is empty", kind)
+			}
 			name, err := s.readIfPiped(path)
 			if err != nil {
 				return fmt.Errorf("cannot read the %s %s: %w", kind, path, withoutPath(err))
@@ -40,7 +44,25 @@ func (s *session) readInputs(t *target) error {
 	if err := prepare("cluster file", t.ClusterFiles); err != nil {
 		return err
 	}
+	if err := s.readSetFiles(t); err != nil {
+		return err
+	}
 	return s.checkClusterFiles(t)
+}
+
+// readSetFiles leaves the flags' syntax, and so a file that seems to be missing, to Helm's parser.
+func (s *session) readSetFiles(t *target) error {
+	for _, pair := range splitCommas(t.Options.SetFile) {
+		_, path, _ := strings.Cut(pair, "=")
+		name, err := s.readIfPiped(path)
+		if err != nil && isOnDisk(path) {
+			return fmt.Errorf("cannot read %s for --set-file: %w", path, withoutPath(err))
+		}
+		if data, ok := s.piped[name]; ok {
+			t.Options.Contents[path] = data
+		}
+	}
+	return nil
 }
 
 // readIfPiped returns the name by which workers know a file, having put a pipe's content in s.piped.

@@ -59,8 +59,9 @@ var lintJob = worker.Define("lint", func(input lintInput) (lintResult, error) {
 // release renders the chart, or reads the manifests that stand in for one.
 func (t target) release() (*render.Release, error) {
 	if t.Chart == stdinName {
+		hasKind := func(object *render.Object) bool { return object.Kind != "" }
 		release, err := render.Manifests(stdinName, t.Options.Contents[stdinName], t.Options)
-		if err == nil && len(release.Objects)+len(release.Failures) == 0 {
+		if err == nil && len(release.Failures) == 0 && !slices.ContainsFunc(release.Objects, hasKind) {
 			err = errors.New("there are no Kubernetes objects; did the command before the pipe fail?")
 		}
 		return release, err

@@ -9,6 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/chartfit/chartfit/cmd/internal/config"
 	"github.com/chartfit/chartfit/cmd/internal/output"
 )
@@ -119,7 +122,11 @@ func (s *session) readManifests(argument string) ([]chartLocation, error) {
 	if slices.Contains(s.flags.StringSlice("cluster"), "-") {
 		return nil, errors.New("stdin cannot hold both the manifests and the cluster facts")
 	}
-	if _, err := s.readIfPiped(argument); err != nil {
+	_, err := s.readIfPiped(argument)
+	if err == nil {
+		s.piped[stdinName], _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), s.piped[stdinName])
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot read stdin: %w", err)
 	}
 	return []chartLocation{{path: stdinName, name: stdinName, repository: s.repository}}, nil

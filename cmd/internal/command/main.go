@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -26,6 +27,9 @@ const (
 	exitFailure     = 2
 	exitInterrupted = 130
 )
+
+// timeToStop is how long a command has to clean up after a signal.
+const timeToStop = 5 * time.Second
 
 // errFindings ends a command with exitFindings, once it has printed them.
 var errFindings = errors.New("there are findings")
@@ -45,7 +49,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	_ = os.Unsetenv("PWD")
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	defer context.AfterFunc(ctx, func() {
+		stop() // a second signal ends the program at once
+		time.Sleep(timeToStop)
+		os.Exit(exitInterrupted)
+	})()
 
 	app := newApp()
 	app.Reader, app.Writer, app.ErrWriter = stdin, stdout, stderr
@@ -91,13 +99,20 @@ func newApp() *cli.App {
 	return app
 }
 
-func usageError(c *cli.Context, err error, _ bool) error {
+func usageError(c *cli.Context, err error, inCommand bool) error {
+	if !inCommand {
+		return fmt.Errorf("%w; flags go after the command", err)
+	}
 	return fmt.Errorf("%w; see `%s --help`", err, c.Command.HelpName)
 }
 
 func unknownCommand(c *cli.Context) error {
 	if !c.Args().Present() {
 		return cli.ShowAppHelp(c)
+	}
+	if c.Args().First() == "version" { // as Helm's users will try
+		cli.ShowVersion(c)
+		return nil
 	}
 	var names []string
 	for _, command := range c.App.VisibleCommands() {

@@ -6,7 +6,9 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -21,6 +23,9 @@ const (
 	largestExpansion = 16 << 20
 	nodeBytes        = 100
 )
+
+// hugeExponent is a quantity that Kubernetes' parser would take hours to round.
+var hugeExponent = regexp.MustCompile(`^\s*[+-]?[\d.]*[eE][+-]?\d{6,}[\s%]*$`)
 
 // places remembers where each setting stands, and where each text stands first.
 type places struct{ byPath, byText map[string]render.Location }
@@ -123,6 +128,9 @@ func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, name string)
 	at := d.locate(node)
 	switch into.Kind() {
 	case reflect.String:
+		if hugeExponent.MatchString(node.Value) {
+			d.report(at, "%s has an exponent that is out of range", name)
+		}
 		into.SetString(node.Value)
 		if _, seen := d.places.byText[node.Value]; !seen {
 			d.places.byText[node.Value] = at
@@ -132,8 +140,7 @@ func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, name string)
 			d.report(at, "%s must be true or false, not %q", name, node.Value)
 		}
 	default:
-		var number float64
-		if node.Decode(&number) != nil || !(number >= 0 && number <= math.MaxInt32) {
+		if number, err := strconv.ParseFloat(node.Value, 64); err != nil || !(number >= 0 && number <= math.MaxInt32) {
 			d.report(at, "%s must be a number, zero or more, not %q", name, node.Value)
 		} else if into.CanInt() && number != math.Trunc(number) {
 			d.report(at, "%s must be a whole number, not %q", name, node.Value)

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -66,7 +67,7 @@ func Load(path, repository string) (*Config, error) {
 func (c *Config) parse(data []byte) error {
 	top, err := onlyDocument(data)
 	if err != nil {
-		return errors.New(c.Path + ":" + yamlPrefix.ReplaceAllString(err.Error(), "$1 not valid YAML: "))
+		return errors.New(c.Path + ":" + describeSyntax(data, err))
 	}
 	if top == nil {
 		return nil
@@ -86,7 +87,20 @@ func (c *Config) parse(data []byte) error {
 	return errors.Join(d.problems...)
 }
 
-var yamlPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+:) )?`)
+var (
+	yamlPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+:) )?`)
+	// pasted finds what the parser's own message would not name.
+	pasted = regexp.MustCompile("(?m)^ *(\t|```)|^[^#\n]*?(\u00a0)")
+)
+
+func describeSyntax(data []byte, err error) string {
+	message := yamlPrefix.ReplaceAllString(err.Error(), "$1 not valid YAML: ")
+	if at := pasted.FindIndex(data); at != nil {
+		what := map[byte]string{'\t': "a tab in its indentation", '`': "a Markdown fence"}[data[at[1]-1]]
+		message += fmt.Sprintf(" (line %d has %s)", 1+bytes.Count(data[:at[0]], []byte("\n")), cmp.Or(what, "a no-break space"))
+	}
+	return message
+}
 
 // onlyDocument is nil for a file that holds only comments.
 func onlyDocument(data []byte) (*yaml.Node, error) {

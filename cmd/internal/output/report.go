@@ -26,6 +26,9 @@ type Report struct {
 	Fails func(rules.Severity) bool
 }
 
+// Stdin is the path of standard input, as a file and as a chart.
+const Stdin = "<stdin>"
+
 // Chart is a chart that was checked.
 type Chart struct {
 	Path         string

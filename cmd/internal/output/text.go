@@ -181,7 +181,11 @@ func (p printer) footer(report *Report) {
 	if report.Known > 0 {
 		hidden = append(hidden, fmt.Sprintf("%d already known", report.Known))
 	}
-	summary := strings.Join(counts, ", ") + " in " + Plural(len(report.Charts), "chart")
+	checked := Plural(len(report.Charts), "chart")
+	if len(report.Charts) == 1 && report.Charts[0].Path == Stdin {
+		checked = "the manifests"
+	}
+	summary := strings.Join(counts, ", ") + " in " + checked
 	if len(hidden) > 0 {
 		summary += " (" + strings.Join(hidden, ", ") + ")"
 	}

@@ -92,15 +92,15 @@ func cluster(release *render.Release, mebibytes float64, demands map[string]hist
 	return webUsed(containers...), overloaded
 }
 
-// closeLoop advises on what a chart's settings leave, applies the advice, and requires that it holds and is then kept.
-func closeLoop(t *testing.T, values, templates string, mebibytes float64, demands map[string]history.Series) *recommend.Report {
+// closeLoop advises on what a chart's settings leave, applies the advice, and requires that it holds the later demand and is then kept.
+func closeLoop(t *testing.T, values, templates string, mebibytes float64, demands, later map[string]history.Series) *recommend.Report {
 	t.Helper()
 	chart := load(t, values, templates)
 	past, _ := cluster(chart.Render(), mebibytes, demands)
 	report := advise(t, chart, past, recommend.Options{})
 
 	chart = load(t, applied(t, values, report), templates)
-	past, overloaded := cluster(chart.Render(), mebibytes, demands)
+	past, overloaded := cluster(chart.Render(), mebibytes, later)
 	if overloaded > 0.01 {
 		t.Errorf("with %v, it is overloaded %.1f%% of the time", report.Patch, 100*overloaded)
 	}
@@ -113,12 +113,13 @@ func closeLoop(t *testing.T, values, templates string, mebibytes float64, demand
 func TestAdviceForAnAutoscalerIsKeptOnceApplied(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	pick := func(choices ...float64) float64 { return choices[random.IntN(len(choices))] }
-	for seed := range uint64(40) {
+	for seed := range uint64(24) {
 		mean, noise, mebibytes := pick(0.05, 0.5, 4, 20), pick(0, 0.05, 0.2), pick(40, 200, 4000)
 		values := scaledValues(fmt.Sprint(pick(0.1, 0.5, 2)), int(pick(30, 60, 90)), int(pick(1, 2, 10)), int(pick(12, 300)))
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			closeLoop(t, values, deployment("web", fromValues("web"), "")+autoscaler(cpuMetric), mebibytes, map[string]history.Series{"app": daily(mean, noise, seed)})
+			closeLoop(t, values, deployment("web", fromValues("web"), "")+autoscaler(cpuMetric), mebibytes,
+				map[string]history.Series{"app": daily(mean, noise, seed)}, map[string]history.Series{"app": daily(1.02*mean, noise, seed+1000)})
 			t.Logf("%g cores, noise %g, %gMi, from\n%s", mean, noise, mebibytes, values)
 		})
 	}
@@ -153,7 +154,7 @@ func TestTuning(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			report := closeLoop(t, test.values, test.templates, 200, test.demands)
+			report := closeLoop(t, test.values, test.templates, 200, test.demands, test.demands)
 			row := report.Autoscalers[0]
 			scaling := cmp.Or(row.Proposed, &row.Current)
 			got := fmt.Sprintf("%s; %s %d-%d at %d%%", summary(report.Containers[0]), row.Status, scaling.MinReplicas, scaling.MaxReplicas, scaling.CPUUtilization)

@@ -10,7 +10,7 @@ import (
 
 // gate compares what lint says of a patched release with what it says of the original.
 type gate struct {
-	facts rules.Facts
+	check func(*render.Release) []rules.Finding
 	known func() map[fault]int
 	// last and its findings spare a second check of the release that was accepted last.
 	last     *render.Release
@@ -33,10 +33,10 @@ func faultOf(finding rules.Finding) fault {
 	return fault{finding.Rule, finding.Severity, finding.Object, finding.Container}
 }
 
-func newGate(release *render.Release, facts rules.Facts) *gate {
-	return &gate{facts: facts, known: sync.OnceValue(func() map[fault]int {
+func newGate(release *render.Release, check func(*render.Release) []rules.Finding) *gate {
+	return &gate{check: check, known: sync.OnceValue(func() map[fault]int {
 		known := map[fault]int{}
-		for _, finding := range rules.Check(release, facts) {
+		for _, finding := range check(release) {
 			known[faultOf(finding)]++
 		}
 		return known
@@ -45,7 +45,7 @@ func newGate(release *render.Release, facts rules.Facts) *gate {
 
 func (g *gate) newFindings(patched *render.Release, severity rules.Severity) []rules.Finding {
 	if patched != g.last {
-		g.last, g.findings = patched, rules.Check(patched, g.facts)
+		g.last, g.findings = patched, g.check(patched)
 	}
 	var found []rules.Finding
 	seen := map[fault]int{}

@@ -16,6 +16,8 @@ type Options struct {
 	Policy Policy
 	// Facts hold the cluster that the advice must fit, and the settings under which a patch may bring no new error.
 	Facts rules.Facts
+	// Check lints the release and each patched one. The default is rules.Check; a caller may put limits around it.
+	Check func(*render.Release, rules.Facts) []rules.Finding
 }
 
 // Recommend advises on release, which is the chart's own render, and finds the patch. With a nil
@@ -32,7 +34,10 @@ func Recommend(chart *render.Chart, release *render.Release, past *history.Histo
 		a.advise()
 		return a.report(withoutPatch(release, a.request())), nil
 	}
-	gate := newGate(release, a.facts)
+	if options.Check == nil {
+		options.Check = rules.Check
+	}
+	gate := newGate(release, func(r *render.Release) []rules.Finding { return options.Check(r, a.facts) })
 	result, err := a.prove(chart, gate)
 	if err != nil {
 		return nil, err

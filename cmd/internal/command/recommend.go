@@ -7,6 +7,7 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/worker"
 	"github.com/chartfit/chartfit/recommend"
 	"github.com/chartfit/chartfit/recommend/history"
+	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
 )
 
@@ -103,6 +104,11 @@ var recommendJob = worker.Define("recommend", func(input recommendInput) (recomm
 	if findings := renderErrors(release); len(findings) > 0 {
 		return recommendResult{Errors: findings}, nil
 	}
-	report, err := recommend.Recommend(chart, release, input.History, recommend.Options{Policy: input.Policy, Facts: facts})
+	// As in lint, checking costs what the chart makes it cost.
+	check := func(release *render.Release, facts rules.Facts) []rules.Finding {
+		defer worker.Timed(input.Target.metadataFile())()
+		return rules.Check(release, facts)
+	}
+	report, err := recommend.Recommend(chart, release, input.History, recommend.Options{Policy: input.Policy, Facts: facts, Check: check})
 	return recommendResult{Report: report}, err
 })

@@ -18,7 +18,7 @@ type Profile struct {
 // The profiles.
 var (
 	Lean     = Profile{stress: 1.05, budget: 0.007, highestTarget: 90}
-	Balanced = Profile{stress: 1.1, budget: 0.0045, highestTarget: 85}
+	Balanced = Profile{stress: 1.1, budget: 0.005, highestTarget: 85}
 	Safe     = Profile{stress: 1.3, budget: 0.002, highestTarget: 75}
 )
 
@@ -71,6 +71,13 @@ func (s Settings) Cost(outcome Outcome, gibPrice float64) float64 {
 	return outcome.MeanPods * (s.Cores + gibPrice*s.GiB)
 }
 
+// allowance is how many steps of a load may be overloaded. The best of many settings was partly lucky,
+// and more so on a short history, so the budget is cut by one and a half standard errors.
+func (p Profile) allowance(load Load) int {
+	steps := p.budget * float64(stats.Count(load.Demand))
+	return int(max(0, steps-1.5*math.Sqrt(steps)))
+}
+
 type tuner struct {
 	Problem
 	stressed trial
@@ -85,10 +92,9 @@ type candidate struct {
 
 // Tune returns the cheapest settings that hold the load with room for days that it has not seen.
 func Tune(problem Problem) Solution {
-	steps := stats.Count(problem.Load.Demand)
 	t := tuner{
 		Problem:  problem,
-		stressed: trial{load: problem.Load, scale: problem.Profile.stress, giveUp: int(problem.Profile.budget * float64(steps))},
+		stressed: trial{load: problem.Load, scale: problem.Profile.stress, giveUp: problem.Profile.allowance(problem.Load)},
 		peak:     stats.Max(problem.Pods[0].Metrics[0].Usage), peakDemand: stats.Max(problem.Load.Demand),
 	}
 	best := candidate{cost: math.Inf(1)}

@@ -48,7 +48,7 @@ func TestSearchFindsWhatTryingEverythingFinds(t *testing.T) {
 	for target := lowestTarget; target <= Balanced.highestTarget; target += targetStep {
 		for offer.Min = 2; offer.Min <= 12; offer.Min++ {
 			offer.Metrics[0].Utilization = target
-			if outcome := stressed.run(offer); outcome.OverloadedShare() <= Balanced.budget {
+			if outcome := stressed.run(offer); outcome.Overloaded <= Balanced.allowance(load) {
 				least = min(least, offer.Cost(outcome, 0.125))
 			}
 		}

@@ -101,24 +101,40 @@ func quantityLabel(path render.Path) string {
 	return label
 }
 
-// respellings are the fixes that write each of the spellings in place of text, which a finding points at.
-func (p *pass) respellings(finding Finding, text string, spellings []string) []Fix {
-	source, start := p.editableAt(finding.Location), -1
-	if source != nil && finding.Flag == "" {
-		rest := strings.TrimLeft(source.Text[offsetOf(source, finding.Location):], `"'`)
-		if strings.HasPrefix(rest, text) {
-			start = len(source.Text) - len(rest)
+// respelt returns a finding about the amount text with a fix for each of the spellings. Where the values
+// give only the number and the template adds the unit, the finding moves to the template.
+func (p *pass) respelt(finding Finding, text string, spellings []string) Finding {
+	number, unit := splitQuantity(text)
+	source, start := p.textAt(finding.Location, "", text)
+	kept := "" // the part of each spelling that stands elsewhere
+	if source == nil && unit != "" && finding.Key != nil {
+		if source, start = p.textAt(finding.Template, "}}", unit); source != nil {
+			finding, text, kept = finding.movedToTemplate(), unit, number
 		}
 	}
-	var fixes []Fix
 	for _, spelling := range spellings {
 		fix := Fix{Description: "write " + spelling + unitGloss(spelling)}
-		if start >= 0 {
-			fix = replacing(source, start, start+len(text), spelling, fix.Description)
+		if source != nil {
+			fix = replacing(source, start, start+len(text), strings.TrimPrefix(spelling, kept), fix.Description)
 		}
-		fixes = append(fixes, fix)
+		finding.Fixes = append(finding.Fixes, fix)
 	}
-	return fixes
+	return finding
+}
+
+// textAt finds the offset of text at a location, past any quote. With a mark, it looks after the line's next such mark.
+func (p *pass) textAt(location render.Location, mark, text string) (*render.Source, int) {
+	source := p.editableAt(location)
+	if source == nil {
+		return nil, 0
+	}
+	start := offsetOf(source, location)
+	_, end := lineAround(source.Text, start)
+	_, rest, _ := strings.Cut(source.Text[start:end], mark)
+	if rest = strings.TrimLeft(rest, `"'`); !strings.HasPrefix(rest, text) {
+		return nil, 0
+	}
+	return source, end - len(rest)
 }
 
 func unitGloss(spelling string) string {

@@ -51,7 +51,7 @@ func (p *pass) unparsableQuantity(object *render.Object, fault render.FieldFault
 	finding := p.at(object, fault.Path, "%s %q is not a valid quantity", label, fault.Value)
 	name := bareResource(corev1.ResourceName(fault.Path[len(fault.Path)-1]))
 	spellings, sure := meantQuantities(fault.Value, name == corev1.ResourceCPU)
-	finding.Fixes = p.respellings(finding, fault.Value, spellings)
+	finding = p.respelt(finding, fault.Value, spellings)
 	if sure {
 		finding.Fixes[0] = certain(finding.Fixes[0])
 	}

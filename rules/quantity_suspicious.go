@@ -30,8 +30,7 @@ func checkQuantitiesPlausible(p *pass) {
 			continue
 		}
 		finding := p.at(field.object, field.path, "%s %s means %s", quantityLabel(field.path), slip.text, slip.means)
-		finding.Fixes = p.respellings(finding, slip.text, slip.meant)
-		p.report(finding.help("%s", slip.advice()))
+		p.report(p.respelt(finding, slip.text, slip.meant).help("%s", slip.advice()))
 	}
 }
 

@@ -66,9 +66,8 @@ func (p *pass) inversion(block *resourceBlock, name corev1.ResourceName) Finding
 	}
 	for _, sides := range [][2]side{{limitSide, requestSide}, {requestSide, limitSide}} {
 		if slip := block.slip(sides[0], name); slip != nil {
-			finding := blame(sides[0], sides[1])
-			finding.Fixes = p.respellings(finding, slip.text, slip.meant)
-			return finding.help("%s means %s; %s", slip.text, slip.means, slip.advice())
+			return p.respelt(blame(sides[0], sides[1]), slip.text, slip.meant).
+				help("%s means %s; %s", slip.text, slip.means, slip.advice())
 		}
 	}
 	const advice = "the API server rejects this pod; raise the limit or lower the request"

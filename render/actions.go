@@ -38,12 +38,7 @@ func (o *Object) Actions() []Action {
 			return nil
 		}
 		start, _ := d.body.nodeSpan(o.node)
-		// Blanks at the document's end were cut off, and an action there may have printed nothing.
-		end := d.offset + min(o.endOf(o.node), len(d.body.Text)-1)
-		for end < len(d.file.Text) && d.file.Text[end] == ' ' {
-			end++
-		}
-		runs := d.output().Runs(d.offset+start, end)
+		runs := d.output().Runs(d.offset+start, d.endInFile(o.endOf(o.node)))
 		actions := make([]Action, len(runs))
 		for i, run := range runs {
 			actions[i] = Action{d.release.run.source(run.Template, d.template), run.Node, run.Value, run.Text, o, run}

@@ -165,6 +165,16 @@ func (d *document) output() trace.Output {
 	return d.release.run.recorder.Output(d.template, d.file.Text)
 }
 
+// endInFile maps the end of some bytes to the file. Blanks at the document's end were cut off, and
+// an action after them may have printed nothing.
+func (d *document) endInFile(end int) int {
+	end = d.offset + min(end, len(d.body.Text)-1)
+	for end < len(d.file.Text) && d.file.Text[end] == ' ' {
+		end++
+	}
+	return end
+}
+
 // hits returns what printed some bytes of the document.
 func (d *document) hits(start, end int) []*trace.Hit {
 	if d.release.run == nil {

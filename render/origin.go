@@ -59,7 +59,7 @@ func (o *Object) Origin(path Path) Origin {
 	}
 	value := f.value()
 	if f.name != nil && value.Kind == yaml.ScalarNode && value.Value == "" && value.Style == 0 {
-		return o.originAt(f, f.name, true)
+		return o.blankOrigin(f)
 	}
 	origin := o.originAt(f, value, false)
 	if origin.Key == nil && f.name != nil && value.Kind != yaml.ScalarNode {
@@ -173,6 +173,25 @@ func (o *Object) supplied(from supplier, q query, template Location) Origin {
 		}
 	}
 	return origin
+}
+
+// blankOrigin locates a key with nothing after it: at the empty value that was printed there, if one was.
+func (o *Object) blankOrigin(f field) Origin {
+	if d := o.document; d.release.run != nil {
+		d.release.run.needValues()
+		start, end := d.body.lineSpan(f.name.Line)
+		for _, run := range d.output().Runs(d.offset+start, d.endInFile(end)) {
+			if at := run.Offset(); strings.TrimSpace(run.Text) != "" || at <= d.offset+start || at > d.endInFile(end) {
+				continue
+			}
+			for _, input := range run.Hit().Inputs() {
+				if found, ok := d.release.setting(input.Key); ok && isEmpty(input.Value) {
+					return found.origin(d.locate(run.Hit()), found.shown())
+				}
+			}
+		}
+	}
+	return o.originAt(f, f.name, true)
 }
 
 // guardOrigin finds the empty value in `{{ with .Values.resources }}resources:` that left a key out of a map.

@@ -169,6 +169,33 @@ containers:
 	})
 }
 
+func TestOriginOfEmptyValuesInHelpers(t *testing.T) {
+	release := rendered(t, `
+-- values.yaml --
+resources: {}
+most: ""
+-- templates/a.yaml --
+{{- define "pod" }}
+containers:
+  - name: bare
+  - name: guarded
+    {{- with .Values.resources }}
+    resources: {{ toJson . }}
+    {{- end }}
+most: {{ .Values.most }}
+{{- end }}
+kind: Thing
+spec: {{- include "pod" . | nindent 2 }}
+most: {{ .Values.most }}
+`, Options{})
+	wantOrigins(t, release.Objects[0], map[string]string{
+		"spec.containers.0.resources": "templates/a.yaml:3:5",
+		"spec.containers.1.resources": "values.yaml:1:1 resources templates/a.yaml:5:5",
+		"spec.most":                   "values.yaml:2:7 most templates/a.yaml:8:7",
+		"most":                        "values.yaml:2:7 most templates/a.yaml:12:7",
+	})
+}
+
 func TestOriginsOfNamesLinesAndDuplicates(t *testing.T) {
 	object := rendered(t, `
 -- values.yaml --

@@ -179,9 +179,10 @@ func (h *Hit) binder(name string) (binder *Hit, item *string) {
 	if h.Caller != nil {
 		begin = r.events[h.Caller.event].first
 	}
-	iterations := map[*site]int{}
-	for i := r.events[h.event].first - 1; i >= begin; i = r.events[i].first - 1 {
-		s := r.events[i].site
+	var round iteration
+	for next := r.events[h.event].first - 1; next >= begin; {
+		i, s := next, r.events[next].site
+		next = r.events[i].first - 1
 		switch {
 		case argument && own.tree.Name == "":
 			return h.Caller, nil
@@ -190,10 +191,12 @@ func (h *Hit) binder(name string) (binder *Hit, item *string) {
 				return r.hit(i, h.Caller), nil
 			}
 		case s.kind == iterateSite:
-			iterations[s.scope]++
+			// Earlier rounds are skipped, or a long range would cost the square of its length.
+			round = r.events[i].value.(iteration)
+			next = round.loop.event
 		case name == "." && s == own.scope || s.tree == own.tree && s.declares(name):
-			if s.kind == rangeSite && (len(s.pipe.Decl) < 2 || s.pipe.Decl[0].Ident[0] != name) {
-				item = itemKey(r.events[i].value, iterations[s]-1)
+			if round.loop != nil && round.loop.event == i && (len(s.pipe.Decl) < 2 || s.pipe.Decl[0].Ident[0] != name) {
+				item = new(round.key(r.events[i].value))
 			}
 			return r.hit(i, h.Caller), item
 		}
@@ -208,12 +211,15 @@ func (s *site) declares(name string) bool {
 	return s.pipe != nil && slices.ContainsFunc(s.pipe.Decl, func(v *parse.VariableNode) bool { return v.Ident[0] == name })
 }
 
-func itemKey(collection any, position int) *string {
-	key := strconv.Itoa(position)
-	if table, ok := asMap(collection); ok && position >= 0 && position < len(table) {
-		key = slices.Sorted(maps.Keys(table))[position]
+// key is that of the round's item in the collection that the loop ranges over.
+func (i iteration) key(collection any) string {
+	if table, ok := asMap(collection); ok && i.loop.keys == nil {
+		i.loop.keys = slices.Sorted(maps.Keys(table))
 	}
-	return &key
+	if i.number < len(i.loop.keys) {
+		return i.loop.keys[i.number]
+	}
+	return strconv.Itoa(i.number)
 }
 
 func (h *Hit) operands(node parse.Node, found []operand) []operand {

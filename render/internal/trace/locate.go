@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"reflect"
 	"slices"
 	"sort"
 	"strings"
@@ -194,86 +193,4 @@ func carry(from string, start, end int, to string) (newStart, newEnd int, ok boo
 		}
 	}
 	return 0, 0, false
-}
-
-// Guard returns the first if or with between start and end whose body would have printed the key, or nil.
-func (o Output) Guard(start, end int, key string) *Hit {
-	for _, p := range o.stream.touching(start, end) {
-		if o.recorder.events[p.event].site.guards == key {
-			return o.recorder.hit(p.event, nil)
-		}
-	}
-	return nil
-}
-
-// Run is a printing action, or a range over a map, with what it printed.
-type Run struct {
-	Template *Template
-	Node     parse.Node
-	Value    any
-	Text     string
-
-	output Output
-	piece  *piece
-	within *stream
-	caller *Run
-}
-
-// Runs lists those whose output lies in the bytes [start, end].
-func (o Output) Runs(start, end int) []*Run {
-	return o.runs(nil, o.stream, o.stream.touching(start, end), nil)
-}
-
-func (o Output) runs(found []*Run, s *stream, pieces []piece, caller *Run) []*Run {
-	r := o.recorder
-	for i := range pieces {
-		p := &pieces[i]
-		e := &r.events[p.event]
-		if e.site.kind != printSite && (e.site.kind != rangeSite || reflect.ValueOf(e.value).Kind() != reflect.Map) {
-			continue
-		}
-		run := &Run{e.site.template, e.site.node, e.value, s.text[p.start:p.end], o, p, s, caller}
-		found = append(found, run)
-		if e.site.kind == rangeSite {
-			if last := slices.IndexFunc(pieces[i:], func(q piece) bool {
-				return r.events[q.event].site.kind == rangeEndSite && r.events[q.event].site.scope == e.site
-			}); last >= 0 {
-				run.Text = s.text[p.start:pieces[i+last].start]
-			}
-		} else if e.first < p.event {
-			inner := r.inner(p)
-			found = o.runs(found, inner, inner.pieces, run)
-		}
-	}
-	return found
-}
-
-// Hit gives access to the run's inputs.
-func (r *Run) Hit() *Hit {
-	if r == nil {
-		return nil
-	}
-	return r.output.recorder.hit(r.piece.event, r.caller.Hit())
-}
-
-// Offset is where in the file's output the run's text starts.
-func (r *Run) Offset() int {
-	offset := r.piece.start
-	if text := strings.TrimLeft(r.Text, " \t\r\n"); text != "" {
-		offset += len(r.Text) - len(text)
-	}
-	for run := r; run.caller != nil; run = run.caller {
-		from := run.within.text
-		// An action that printed nothing is found by the text before it.
-		before := len(strings.TrimRight(from[:offset], " \t"))
-		start, _, ok := carry(from, offset, min(offset+1, len(from)), run.caller.Text)
-		if !ok && before > 0 {
-			_, start, ok = carry(from, before-1, before, run.caller.Text)
-		}
-		if !ok {
-			return run.caller.Offset()
-		}
-		offset = run.caller.piece.start + start
-	}
-	return offset
 }

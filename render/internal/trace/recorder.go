@@ -26,6 +26,7 @@ type Recorder struct {
 	sites   map[int][]*site // by Template.serial
 	events  []event
 	entered []entry
+	loops   []*loop
 	files   map[string]*file
 	current *file
 	printed int64
@@ -46,6 +47,19 @@ type event struct {
 type entry struct {
 	site  *site
 	first int
+}
+
+// loop is one run of a range.
+type loop struct {
+	event, rounds int
+	// keys are those of a map, in the order of the rounds; they are sorted when first needed.
+	keys []string
+}
+
+// iteration is the value of the event with which a round of a loop begins.
+type iteration struct {
+	loop   *loop
+	number int
 }
 
 // file is the part of the log in which one template file ran.
@@ -89,7 +103,15 @@ func (r *Recorder) File(dot any) string {
 
 // Mark reports a site that has no pipeline.
 func (r *Recorder) Mark(id int) (string, error) {
-	return "", r.log(event{site: r.site(id), first: len(r.events)})
+	e := event{site: r.site(id), first: len(r.events)}
+	switch last := len(r.loops) - 1; e.site.kind {
+	case iterateSite:
+		e.value = iteration{r.loops[last], r.loops[last].rounds}
+		r.loops[last].rounds++
+	case rangeEndSite:
+		r.loops = r.loops[:last]
+	}
+	return "", r.log(e)
 }
 
 // Enter reports that a pipeline which nests is about to run.
@@ -115,6 +137,9 @@ func (r *Recorder) Pass(id int, result reflect.Value, roots ...any) (reflect.Val
 		if result.CanAddr() {
 			e.text = printed(result.Addr().Interface())
 		}
+	}
+	if e.site.kind == rangeSite {
+		r.loops = append(r.loops, &loop{event: len(r.events)})
 	}
 	if _, counts := value.([]int); counts {
 		e.value = nil // from `until`: can be huge, and names no values

@@ -89,6 +89,9 @@ func Admitted(release *render.Release, cluster *Cluster, workload *render.Worklo
 	}
 	if late {
 		defaultPodLevel(pod, late)
+		if !resourcehelper.IsPodLevelResourcesSet(pod) {
+			pod.Spec.Resources = nil // in earlier releases an empty block makes the pod BestEffort
+		}
 	}
 	return pod
 }
@@ -141,7 +144,7 @@ func defaultPodLevel(pod *corev1.Pod, late bool) {
 // QOS returns the quality of service class of an admitted pod.
 func QOS(pod *corev1.Pod) corev1.PodQOSClass {
 	var blocks []corev1.ResourceRequirements
-	if resourcehelper.IsPodLevelResourcesSet(pod) {
+	if pod.Spec.Resources != nil {
 		blocks = append(blocks, *pod.Spec.Resources)
 	} else {
 		for _, container := range containersOf(pod) {

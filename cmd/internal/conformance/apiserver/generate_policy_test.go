@@ -173,7 +173,7 @@ func withSelector(scope corev1.ResourceQuotaScope, operator corev1.ScopeSelector
 	}
 }
 
-// withDevices asks for one or two units of a resource, under a quota of one.
+// withDevices gives one container these limits, under that quota.
 func withDevices(limits, hard string) func(*generator) {
 	return func(g *generator) {
 		g.objects = nil
@@ -208,6 +208,11 @@ var policyFaults = []func(*generator){
 	withSelector(corev1.ResourceQuotaScopePriorityClass, corev1.ScopeSelectorOpIn),
 	withSelector(corev1.ResourceQuotaScopePriorityClass, corev1.ScopeSelectorOpExists, "batch"),
 	withSelector(corev1.ResourceQuotaScopePriorityClass, "Equals"),
+	func(g *generator) {
+		g.objects = nil
+		g.addWorkload("web", inPod("", "", "cpu=1"))
+		withQuota("pods=0", oneOf(g, corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort))(g)
+	},
 	withDevices("example.com/gpu=2", "requests.example.com/gpu=2"),
 	withDevices("example.com/gpu=2", "requests.example.com/gpu=1"),
 	withDevices("hugepages-2Mi=4Mi", "hugepages-2Mi=2Mi"),

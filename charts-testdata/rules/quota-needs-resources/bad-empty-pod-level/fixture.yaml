@@ -1,0 +1,2 @@
+options:
+  kubeVersion: 1.37.0

@@ -39,6 +39,7 @@ type History struct {
 }
 
 // Series has one value for each Step from Start on: NaN where there was no data. A nil Series has no data at all.
+// Equal series may share their memory, so callers must not change them.
 type Series []float32
 
 // Workload is the usage of one target.

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -142,13 +143,19 @@ func decodeBody(in io.Reader) (*History, error) {
 		return nil, errOversized
 	}
 	planes := make([]byte, 4*head.Slots)
+	// Requests and limits are half of all series, and many of them are alike.
+	decoded := map[[sha256.Size]byte]Series{}
 	for _, series := range all {
 		if _, err := io.ReadFull(body, planes); err != nil {
 			return nil, err
 		}
-		if *series, err = fromPlanes(planes); err != nil {
-			return nil, err
+		sum := sha256.Sum256(planes)
+		if decoded[sum] == nil {
+			if decoded[sum], err = fromPlanes(planes); err != nil {
+				return nil, err
+			}
 		}
+		*series = decoded[sum]
 	}
 	// Reading to the end also checks the checksum.
 	if _, err := body.ReadByte(); err == nil {

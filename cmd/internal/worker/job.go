@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"runtime"
+	"runtime/debug"
 )
 
 // Job is a function that runs in a worker. Its input and output travel as JSON.
@@ -33,6 +35,7 @@ func (j Job[In, Out]) Run(ctx context.Context, pool *Pool, input In) (Out, error
 	if err != nil {
 		return output, fmt.Errorf("encoding the input of %s: %w", j.name, err)
 	}
+	releaseAfter(data)
 	if data, err = pool.run(ctx, request{Job: j.name, Input: data, Limits: pool.limits}); err != nil {
 		return output, err
 	}
@@ -40,6 +43,14 @@ func (j Job[In, Out]) Run(ctx context.Context, pool *Pool, input In) (Out, error
 		return output, fmt.Errorf("decoding the result of %s: %w", j.name, err)
 	}
 	return output, nil
+}
+
+// releaseAfter gives back the memory that encoding a large input took, so that it does not add to the worker's.
+func releaseAfter(input []byte) {
+	if len(input) > 4<<20 {
+		runtime.GC() // the encoder's pooled buffer outlives one collection
+		debug.FreeOSMemory()
+	}
 }
 
 type request struct {

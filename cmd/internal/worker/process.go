@@ -103,6 +103,7 @@ func (p *process) exchange(job request, progress func(file string)) (reply, erro
 	if err := json.NewEncoder(p.input).Encode(job); err != nil {
 		return reply{}, err
 	}
+	releaseAfter(job.Input)
 	for {
 		var next reply
 		if err := p.replies.Decode(&next); err != nil || next.File == nil {

@@ -83,8 +83,14 @@ func offsetOf(source *render.Source, location render.Location) int {
 	offset, number := 0, 1
 	for line := range strings.Lines(source.Text) {
 		if number == location.Line {
-			characters := []rune(line)
-			return offset + len(string(characters[:min(max(location.Column-1, 0), len(characters))]))
+			column := 1
+			for i := range line {
+				if column >= location.Column {
+					return offset + i
+				}
+				column++
+			}
+			return offset + len(line)
 		}
 		offset, number = offset+len(line), number+1
 	}

@@ -146,8 +146,8 @@ func (u *unusedKeys) describe(key render.Path, isDefault bool) (finding Finding,
 	siblings := u.reads.At(parent...).Names()
 	if near, ok := spelling.Slip(name, siblings); ok && (!isDefault || !isSecureTwin(name, near)) {
 		meant = parent.Child(near)
-	} else if moved := u.misplaced(key, isDefault); moved != nil {
-		return finding.help("did you mean %s? Check the key's indentation", moved), moved
+	} else if moved := u.misplaced(key, isDefault); len(moved) > 0 {
+		return finding.help("did you mean %s? Check the key's indentation", strings.Join(moved[:min(len(moved), 3)], " or ")), nil
 	} else if isDefault || len(key) > len(u.scopeOf(key)) && key[len(u.scopeOf(key))] == "global" {
 		finding.Severity = Note
 	}
@@ -168,9 +168,9 @@ func isSecureTwin(a, b string) bool {
 	return strings.HasSuffix(strings.ToLower(min(a, b)), "http") && max(a, b) == min(a, b)+"s"
 }
 
-// misplaced finds a key of the same name that is read one level above or below an unread one. For a
-// chart's own default, that key must be unset: otherwise the two only share a name.
-func (u *unusedKeys) misplaced(key render.Path, isDefault bool) render.Path {
+// misplaced lists the keys of the same name that are read one level above or below an unread one. For a
+// chart's own default, such a key must be unset: otherwise the two only share a name.
+func (u *unusedKeys) misplaced(key render.Path, isDefault bool) (keys []string) {
 	parent, name := splitKey(key)
 	if isDefault && (name == "name" || name == "enabled") {
 		return nil // nearly every map has these
@@ -188,10 +188,10 @@ func (u *unusedKeys) misplaced(key render.Path, isDefault bool) render.Path {
 	for _, home := range homes {
 		_, taken := valueBelow(u.Values, home.Child(name))
 		if slices.Contains(u.reads.At(home...).Names(), name) && (!isDefault || !taken) {
-			return home.Child(name)
+			keys = append(keys, home.Child(name).String())
 		}
 	}
-	return nil
+	return keys
 }
 
 // scopeOf is the scope of the innermost chart whose values hold a key.

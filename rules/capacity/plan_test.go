@@ -100,6 +100,7 @@ func TestQuotas(t *testing.T) {
 	}{
 		{"exactly full", "", []string{set(app("1")), quota("cpu: 2", "")}, nil},
 		{"a thousandth over", "error: at rest the release needs 2.002 of cpu", []string{set(app("1001m")), quota("cpu: 2", "")}, nil},
+		{"over by less than is shown", "allows 2Gi, which is 2Mi too little", []string{set(app("1, memory: 1025Mi")), quota("memory: 2Gi", "")}, nil},
 		{"out of scope", "", []string{set(app("1")), quota("pods: 0", "scopes: [BestEffort]")}, nil},
 		{"another priority", "", []string{set(app("1")), quota("pods: 0", high)}, nil},
 		{"in scope", "needs 2 of pods", []string{set(app("1") + ", priorityClassName: high"), quota("pods: 1", high)}, nil},

@@ -58,6 +58,12 @@ func TestWhyIdleNodesRefuseAPod(t *testing.T) {
 		}
 	}
 
+	metrics := `{"kind": "PodMetrics", "metadata": {"namespace": "search", "name": "indexer-6b7d5f8c4-x2k4p"}, "containers": [{"usage": {"cpu": "750000000n"}}]}`
+	if err := cluster.Add("usage.json", []byte(metrics)); err != nil {
+		t.Fatal(err)
+	}
+	requireWords(t, answerTo(t, reportOf(exampleRelease(t, "checkout"), cluster), capacity.TopicPending), "search/indexer (3.88, using 750m)")
+
 	if got := problems(reportOf(exampleRelease(t, "checkout", "resources.limits.cpu=500m"), cluster).Answers); got == "" {
 		t.Error("a lower limit helped")
 	}

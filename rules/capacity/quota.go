@@ -107,6 +107,9 @@ func (p *Plan) overrunAnswer(l *ledger, s stage, o overrun) Answer {
 		Help:    "ask for less, or raise the quota",
 		Figures: Figures{Line: o.line},
 	}
+	if room := l.available(o.line); show(o.line, o.total) == show(o.line, room) { // rounding hides the difference
+		answer.Summary += fmt.Sprintf(", which is %s too little", show(o.line, o.total-room))
+	}
 	u := o.cause.unit
 	if u == nil || l.perPod[u.index][o.line] == 0 {
 		answer.Causes = []Field{objectField(o.cause.object, o.line)}

@@ -159,7 +159,8 @@ func (f fixture) find(t testing.TB, chart *render.Chart) (*patch.Result, []strin
 	return result, names
 }
 
-// fleet is a chart of n workloads in one range, half of them with no resources key, and a wish for each.
+// fleet is a chart of n workloads in one range, and a wish for each. Half of them have no resources
+// key, and for the others the schema refuses the usual spelling, "2".
 func fleet(t testing.TB, n int, options render.Options) (*render.Chart, fixture) {
 	text := `-- templates/all.yaml --
 {{- range $name, $w := .Values.workloads }}
@@ -171,14 +172,17 @@ func fleet(t testing.TB, n int, options render.Options) (*render.Chart, fixture)
       resources: {{ toJson . }}
       {{- end }}
 {{- end }}
+-- values.schema.json --
+{"properties": {"workloads": {"additionalProperties": {"properties": {"resources": {"properties": {"requests": {"properties": {
+  "cpu": {"type": "string", "pattern": "m$"}}}}}}}}}}
 -- values.yaml --
 workloads:
 `
 	f := fixture{Containers: map[string]*corev1.ResourceRequirements{}}
 	for i := range n {
-		text += fmt.Sprintf("  w%d: {tag: x%s}\n", i, strings.Repeat(", resources: {}", i%2))
+		text += fmt.Sprintf("  w%d: {tag: x%s}\n", i, strings.Repeat(", resources: {requests: {cpu: 1m}}", i%2))
 		want := &corev1.ResourceRequirements{}
-		if err := yaml.Unmarshal(fmt.Appendf(nil, "requests: {cpu: %dm}", i+1), want); err != nil {
+		if err := yaml.Unmarshal(fmt.Appendf(nil, "requests: {cpu: %dm}", []int{1 + i, 2000}[i%2]), want); err != nil {
 			t.Fatal(err)
 		}
 		f.Containers[fmt.Sprintf("w%d/app", i)] = want
@@ -188,7 +192,7 @@ workloads:
 
 func TestRendersDoNotGrowWithWorkloads(t *testing.T) {
 	renders := map[int]int{}
-	for _, n := range []int{4, 100} {
+	for _, n := range []int{4, 40} { // a render names at most 20 keys that the schema refuses
 		chart, f := fleet(t, n, render.Options{Progress: func(file string) {
 			if file == "" {
 				renders[n]++
@@ -199,7 +203,7 @@ func TestRendersDoNotGrowWithWorkloads(t *testing.T) {
 			t.Errorf("not all of %d workloads were patched: %v", n, result.Overlay)
 		}
 	}
-	if renders[4] == 0 || renders[100] != renders[4] {
+	if renders[4] == 0 || renders[40] != renders[4] {
 		t.Errorf("renders by number of workloads: %v", renders)
 	}
 }

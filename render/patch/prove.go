@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/chartfit/chartfit/render"
 )
@@ -121,7 +122,7 @@ func (s *search) attempt(changes []*change) (proof, *refusal) {
 	p := proof{changes: changes, overlay: s.overlay(settings)}
 	p.patched = s.chart.RenderWith(p.overlay)
 	if err := newDamage(s.release, p.patched); err != nil {
-		return p, &refusal{err: err}
+		return p, &refusal{err: err, blamed: blameBySchema(changes, p.patched.Failures)}
 	}
 	p.view = s.view(p.patched)
 	refused := &refusal{blamed: map[*change]error{}}
@@ -146,16 +147,36 @@ func (s *search) attempt(changes []*change) (proof, *refusal) {
 	return p, nil
 }
 
+// blameBySchema finds the changes whose very keys the schema names, which spares a search by halves.
+func blameBySchema(changes []*change, failures []render.Failure) map[*change]error {
+	byKey := map[string]error{}
+	for _, failure := range failures {
+		if key, _, _ := strings.Cut(failure.Message, " "); failure.Kind == render.FailedSchema {
+			byKey[key] = refusedBy(failure)
+		}
+	}
+	blamed := map[*change]error{}
+	for _, c := range changes {
+		for _, set := range c.settings {
+			blamed[c] = cmp.Or(blamed[c], byKey[set.knob.key.String()])
+		}
+	}
+	return blamed
+}
+
+func refusedBy(failure render.Failure) error {
+	if failure.Kind == render.FailedSchema {
+		return fmt.Errorf("the chart's schema refuses it: %s", failure.Message)
+	}
+	return fmt.Errorf("the chart does not render with it: %s", failure.Message)
+}
+
 // newDamage finds a failure, a lost object or a faulty field that the release did not have before.
 func newDamage(before, after *render.Release) error {
 	for _, failure := range after.Failures {
-		if slices.ContainsFunc(before.Failures, func(old render.Failure) bool { return old.Message == failure.Message }) {
-			continue
+		if !slices.ContainsFunc(before.Failures, func(old render.Failure) bool { return old.Message == failure.Message }) {
+			return refusedBy(failure)
 		}
-		if failure.Kind == render.FailedSchema {
-			return fmt.Errorf("the chart's schema refuses it: %s", failure.Message)
-		}
-		return fmt.Errorf("the chart does not render with it: %s", failure.Message)
 	}
 	twins := pairObjects(before, after)
 	for _, object := range before.Objects {

@@ -99,7 +99,8 @@ func (g *generator) addWorkload(name string, fault podFault) {
 	selector, replicas := &metav1.LabelSelector{MatchLabels: labels}, new(oneOf[int32](g, 1, 1, 2, 3))
 	var workload object
 	switch {
-	case spec.ActiveDeadlineSeconds != nil && g.chance(50):
+	// Only the first may be a Job. Two that do not fit together take turns, which needs a kubelet to show.
+	case spec.ActiveDeadlineSeconds != nil && g.chance(50) && len(g.objects) == 0:
 		template.Spec.RestartPolicy = corev1.RestartPolicyNever
 		workload = &batchv1.Job{ObjectMeta: named(name), Spec: batchv1.JobSpec{Template: template}}
 	case spec.ActiveDeadlineSeconds != nil || g.chance(35):

@@ -92,7 +92,8 @@ func cluster(release *render.Release, mebibytes float64, demands map[string]hist
 	return webUsed(containers...), overloaded
 }
 
-// closeLoop advises on what a chart's settings leave, applies the advice, and requires that it holds the later demand and is then kept.
+// closeLoop advises on what a chart's settings leave, applies the advice, and requires that it holds a
+// later demand, and that it is kept on the usage that results from the first.
 func closeLoop(t *testing.T, values, templates string, mebibytes float64, demands, later map[string]history.Series) *recommend.Report {
 	t.Helper()
 	chart := load(t, values, templates)
@@ -100,8 +101,8 @@ func closeLoop(t *testing.T, values, templates string, mebibytes float64, demand
 	report := advise(t, chart, past, recommend.Options{})
 
 	chart = load(t, applied(t, values, report), templates)
-	past, overloaded := cluster(chart.Render(), mebibytes, later)
-	if overloaded > 0.01 {
+	past, _ = cluster(chart.Render(), mebibytes, demands)
+	if _, overloaded := cluster(chart.Render(), mebibytes, later); overloaded > 0.01 {
 		t.Errorf("with %v, it is overloaded %.1f%% of the time", report.Patch, 100*overloaded)
 	}
 	if again := advise(t, chart, past, recommend.Options{}); len(again.Patch) > 0 {

@@ -23,6 +23,8 @@ func TestFailuresNameTheLine(t *testing.T) {
 		"extra end":          {template("a: 1\n{{ end }}"), FailedParse, "templates/a.yaml:3", "unexpected {{end}}"},
 		"missing end":        {template("{{ if true }}"), FailedParse, "templates/a.yaml:2", "unexpected EOF"},
 		"unknown function":   {template("\na: {{ nope 1 }}"), FailedParse, "templates/a.yaml:3", `function "nope" not defined`},
+		"unknown in unused":  {template("{{ define \"unused\" }}\n{{ nope }}{{ end }}"), FailedParse, "templates/a.yaml:3", `function "nope" not defined`},
+		"missing define":     {template(`a: {{ include "nope" . }}`), FailedExecution, "templates/a.yaml:2:4", `no template "nope"`},
 		"fail":               {template(`a: {{ fail "stop" }}`), FailedExecution, "templates/a.yaml:2:4", "stop"},
 		"required in helper": {template(`a: {{ include "need" . }}`), FailedExecution, "templates/_h.tpl:2:1", "set x"},
 		"nil in helper":      {template(`a: {{ include "deep" . }}`), FailedExecution, "templates/_h.tpl:3:20", ".Values.a.b: nil pointer"},

@@ -68,7 +68,7 @@ env:
 list:
   - {name: own, value: v}
   {{- toYaml .Values.list | nindent 2 }}
-helper: {{- include "literal" . | nindent 2 }}
+helper: {{- include (print "lit" "eral") . | nindent 2 }}
 passed: {{- include "print" (dict "value" .Values.block) | nindent 2 }}
 tpl: {{- tpl .Values.snippet . | nindent 2 }}
 indexed: {{ index .Values "env" "B" }}

@@ -10,9 +10,9 @@ import (
 
 func TestStepsOfWindows(t *testing.T) {
 	until := time.Date(2026, time.January, 15, 0, 0, 30, 0, time.UTC)
-	for days, want := range map[time.Duration]int64{1: 60, 31: 60, 32: 120, 400: 780} {
-		g, err := newGrid(days*24*time.Hour, until)
-		if err != nil || g.step != want || g.slots() > mostSlots || g.end > until.Unix() || g.seconds() < int64(days)*day {
+	for days, want := range map[int64]int64{1: 60, 31: 60, 32: 120, 400: 780} {
+		g, err := newGrid(time.Duration(days)*24*time.Hour, until)
+		if err != nil || g.step != want || g.slots() > mostSlots || g.end > until.Unix() || g.seconds() < days*day {
 			t.Errorf("%d days: got %+v, %v", days, g, err)
 		}
 	}

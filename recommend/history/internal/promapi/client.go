@@ -110,7 +110,7 @@ func (c *Client) send(ctx context.Context, endpoint string, form url.Values) ([]
 	if err != nil {
 		return nil, c.unreachable(err)
 	}
-	response, body, err := c.do(ctx, request)
+	response, body, err := c.do(ctx, request) //nolint:bodyclose // api.Client closes it
 	if err != nil {
 		return nil, c.unreachable(err)
 	}
@@ -136,7 +136,7 @@ func (c *Client) do(ctx context.Context, request *http.Request) (*http.Response,
 	}
 	done := make(chan result, 1)
 	go func() {
-		response, body, err := c.api.Do(ctx, request)
+		response, body, err := c.api.Do(ctx, request) //nolint:bodyclose // api.Client closes it
 		done <- result{response, body, err}
 	}()
 	select {

@@ -131,6 +131,7 @@ func TestRendersRepeatUnlessRandomnessIsAskedFor(t *testing.T) {
 -- templates/a.yaml --
 kind: Thing
 metadata: {name: "job-{{ randAlphaNum 12 }}-{{ now | date "150405.000000" }}"}
+slip: {{ dict "a" 1 $ | keys | toJson }}
 key: {{ genPrivateKey "ecdsa" | quote }}
 `)
 	chart := load(t, ".", Options{})

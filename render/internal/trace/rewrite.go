@@ -237,7 +237,11 @@ func (w *rewriter) commands(pipe *parse.PipeNode) {
 			if j > 0 {
 				w.write(" ")
 			}
-			w.operand(argument)
+			if isDotAsKey(command, j) && !w.realRandom {
+				w.write("(", recorder, ".DictKey ", argument.String(), ")")
+			} else {
+				w.operand(argument)
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"text/template/parse"
 	"time"
 )
 
@@ -81,4 +82,24 @@ func (s *StandIns) pick(alphabet string, count int) string {
 		text[i] = alphabet[s.random.IntN(len(alphabet))]
 	}
 	return string(text)
+}
+
+// isDotAsKey reports whether a word of a command is "." or "$" in the place of one of dict's keys.
+func isDotAsKey(command *parse.CommandNode, word int) bool {
+	function, ok := command.Args[0].(*parse.IdentifierNode)
+	return ok && function.Ident == "dict" && word%2 == 1 && (command.Args[word].Type() == parse.NodeDot || isDollar(command.Args[word]))
+}
+
+func isDollar(node parse.Node) bool {
+	variable, ok := node.(*parse.VariableNode)
+	return ok && len(variable.Ident) == 1 && variable.Ident[0] == "$"
+}
+
+// DictKey stands in for a context that has slipped into a key's place, as in `dict "value" .Values.x $`.
+// dict would spell out every value and file of the chart, with their addresses, to make the key.
+func (*StandIns) DictKey(key any) any {
+	if _, isContext := member(key, "Capabilities"); isContext {
+		return "context-as-key"
+	}
+	return key
 }

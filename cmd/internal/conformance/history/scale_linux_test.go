@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -31,10 +30,7 @@ type fleet struct {
 //
 //	go test ./cmd/internal/conformance/history -run '^$' -bench Scale -benchtime 1x -timeout 1h
 func BenchmarkScale(b *testing.B) {
-	program := filepath.Join(b.TempDir(), "chartfit")
-	if output, err := exec.Command("go", "build", "-o", program, "../../../chartfit").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
+	program := testenv.Build(b)
 	for _, f := range []fleet{
 		{"500-pods", 50, 10, 2 * day},
 		{"300-workloads", 300, 1, 2 * day},
@@ -50,7 +46,7 @@ func BenchmarkScale(b *testing.B) {
 				run := exec.Command(program, "recommend", chart, "-o", "json", "--prometheus", store.URL, "--until", "2026-01-15T00:00:00Z")
 				var report bytes.Buffer
 				run.Stdout, run.Stderr = &report, os.Stderr
-				peak = max(peak, runWatchingMemory(b, run))
+				peak = max(peak, testenv.PeakMemory(b, run))
 				cpu += run.ProcessState.UserTime() + run.ProcessState.SystemTime()
 				if got := strings.Count(report.String(), `"status": "change"`); got != f.workloads {
 					b.Fatalf("%d of %d workloads have a proposal", got, f.workloads)
@@ -113,40 +109,4 @@ func (f fleet) fillWorkload(m *testenv.Metrics, random *rand.Rand, name string, 
 			m.Series("container_cpu_cfs_throttled_periods_total", app, life, func(at int64) float64 { return float64((at - born) / 7) })
 		}
 	}
-}
-
-// runWatchingMemory returns the most bytes that a program and its workers held together.
-func runWatchingMemory(b *testing.B, run *exec.Cmd) (peak int) {
-	if err := run.Start(); err != nil {
-		b.Fatal(err)
-	}
-	done := make(chan error, 1)
-	go func() { done <- run.Wait() }()
-	for {
-		select {
-		case err := <-done:
-			if err != nil {
-				b.Fatal(err)
-			}
-			return peak
-		case <-time.After(20 * time.Millisecond):
-			peak = max(peak, residentBytes(strconv.Itoa(run.Process.Pid)))
-		}
-	}
-}
-
-// residentBytes counts a process that has just ended as zero.
-func residentBytes(pid string) int {
-	var size, pages int
-	statm, _ := os.ReadFile("/proc/" + pid + "/statm")
-	_, _ = fmt.Sscan(string(statm), &size, &pages)
-	total := pages * os.Getpagesize()
-	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for _, child := range strings.Fields(string(children)) {
-			total += residentBytes(child)
-		}
-	}
-	return total
 }

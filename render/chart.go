@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"helm.sh/helm/v3/pkg/chartutil"
 	"k8s.io/apimachinery/pkg/util/version"
@@ -30,6 +31,8 @@ type Chart struct {
 	values      userValues
 	// failures keep the chart from rendering with any values.
 	failures []Failure
+	// needsWhole is set once a render has needed a part of a template that was left out as unused.
+	needsWhole atomic.Bool
 }
 
 // Load reads a chart folder or archive. It returns an error only where the caller's input is at

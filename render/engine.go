@@ -56,6 +56,7 @@ func (c *Chart) render(overlay map[string]any, checkSchema bool) *Release {
 		release.checkSchemas()
 	}
 	files, failure := r.execute(overlay)
+	release.Values = r.values()
 	if failure != nil {
 		release.Failures = append(release.Failures, *failure)
 		return release
@@ -93,6 +94,33 @@ func (r *run) values() map[string]any {
 
 // execute runs the templates in their traced form.
 func (r *run) execute(overlay map[string]any) (map[string]string, *Failure) {
+	whole := r.chart.needsWhole.Load()
+	files, err := r.executeTraced(whole)
+	if err == nil {
+		return files, nil
+	}
+	if r.recorder.Overflowed() {
+		return nil, r.overflowFailure()
+	}
+	// Templates can change the values, so each attempt starts afresh.
+	fresh, prepareErr := r.chart.prepare(overlay)
+	if prepareErr != nil {
+		return nil, r.templateFailure(prepareErr)
+	}
+	r.helm, r.context, r.bundles = fresh.helm, fresh.context, fresh.bundles
+	if !whole && trace.NeedsWhole(err) {
+		r.chart.needsWhole.Store(true)
+		return r.execute(overlay)
+	}
+	// The untouched templates have the last word, and give an error with their own line numbers.
+	if files, err = engine.Render(r.helm, r.context); err != nil {
+		return nil, r.templateFailure(err)
+	}
+	r.recorder = &trace.Recorder{}
+	return files, nil
+}
+
+func (r *run) executeTraced(whole bool) (map[string]string, error) {
 	options := r.chart.options
 	r.sources, r.definers = map[string]*Source{}, map[*trace.Template]string{}
 	r.recorder = &trace.Recorder{RealRandom: options.RealRandom, OutputLimit: options.Limits.OutputBytes, OnFile: func(name string) {
@@ -100,27 +128,12 @@ func (r *run) execute(overlay map[string]any) (map[string]string, *Failure) {
 			options.Progress(source.Path)
 		}
 	}}
-	r.instrument(r.helm)
-	files, err := engine.RenderWithClientProvider(r.helm, r.context, lookups{handle: r.recorder.Handle()})
-	if err == nil {
-		return files, nil
-	}
-	if r.recorder.Overflowed() {
-		return nil, r.overflowFailure()
-	}
-	// The untouched templates have the last word, and give an error with their own line numbers.
-	plain, err := r.chart.prepare(overlay)
-	if err == nil {
-		files, err = engine.Render(plain.helm, plain.context)
-	}
-	if err != nil {
-		return nil, r.templateFailure(err)
-	}
-	r.recorder = &trace.Recorder{}
-	return files, nil
+	r.recorder.Rewrite(r.register(r.helm, r.values(), nil), r.values(), whole)
+	return engine.RenderWithClientProvider(r.helm, r.context, lookups{handle: r.recorder.Handle()})
 }
 
-func (r *run) instrument(c *chart.Chart) {
+// register notes the templates of a chart and its subcharts, and adds those that parse to files.
+func (r *run) register(c *chart.Chart, values map[string]any, files []trace.File) []trace.File {
 	b := r.bundles[c.Raw[0]]
 	c.Templates = slices.Clone(b.chart.Templates)
 	for i, source := range b.templates {
@@ -130,14 +143,17 @@ func (r *run) instrument(c *chart.Chart) {
 		if template == nil {
 			continue
 		}
-		c.Templates[i] = &chart.File{Name: c.Templates[i].Name, Data: r.recorder.Add(template)}
+		c.Templates[i] = &chart.File{Name: c.Templates[i].Name}
+		files = append(files, trace.File{Template: template, Values: values, Text: &c.Templates[i].Data})
 		if other, ok := r.definers[template]; !ok || cmp.Or(strings.Count(name, "/")-strings.Count(other, "/"), cmp.Compare(name, other)) < 0 {
 			r.definers[template] = name
 		}
 	}
 	for _, subchart := range c.Dependencies() {
-		r.instrument(subchart)
+		own, _ := values[subchart.Name()].(map[string]any)
+		files = r.register(subchart, own, files)
 	}
+	return files
 }
 
 // source returns the file of a traced template, as seen from the file that was running.

@@ -196,6 +196,21 @@ most: {{ .Values.most }}
 	})
 }
 
+func TestOriginInABranchThatATemplateSwitchesOn(t *testing.T) {
+	release := rendered(t, `
+-- values.yaml --
+enabled: false
+size: 3
+-- templates/a.yaml --
+{{- $_ := set .Values "enabled" true }}
+kind: Thing
+{{- if .Values.enabled }}
+size: {{ .Values.size }}
+{{- end }}
+`, Options{})
+	wantOrigins(t, release.Objects[0], map[string]string{"size": "values.yaml:2:7 size templates/a.yaml:4:7"})
+}
+
 func TestOriginsOfNamesLinesAndDuplicates(t *testing.T) {
 	object := rendered(t, `
 -- values.yaml --

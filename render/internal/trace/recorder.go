@@ -69,16 +69,6 @@ type file struct {
 	stream     *stream
 }
 
-// Add returns the text that Helm should run in place of the template's own.
-func (r *Recorder) Add(template *Template) []byte {
-	if r.sites == nil {
-		r.sites, r.files = map[int][]*site{}, map[string]*file{}
-	}
-	rewritten := template.rewrite(r.RealRandom)
-	r.sites[template.serial] = rewritten.sites
-	return rewritten.text
-}
-
 // Handle is what `lookup` must return for LookupAPIVersion.
 func (r *Recorder) Handle() map[string]any { return map[string]any{"r": r} }
 

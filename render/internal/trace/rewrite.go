@@ -55,12 +55,16 @@ type site struct {
 type rewritten struct {
 	text  []byte
 	sites []*site
+	// parts are the body under "", and the defines.
+	parts     map[string]*part
+	functions map[string]bool
 }
 
 type rewriter struct {
 	rewritten
 	template   *Template
 	tree       *parse.Tree
+	part       *part
 	realRandom bool
 }
 
@@ -71,9 +75,13 @@ func (t *Template) rewrite(realRandom bool) *rewritten {
 		return done
 	}
 	w := &rewriter{template: t, realRandom: realRandom}
+	w.parts, w.functions = map[string]*part{}, map[string]bool{}
 	w.text = make([]byte, 0, len(t.text)*3/2)
-	for _, name := range slices.Sorted(maps.Keys(t.Trees)) {
+	// The body goes last, so that no part's text depends on how the one before it ends.
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(t.Trees))) {
+		w.part = &part{start: len(w.text)}
 		w.define(name, t.Trees[name])
+		w.part.end, w.parts[name] = len(w.text), w.part
 	}
 	t.rewritten[realRandom] = &w.rewritten
 	return &w.rewritten
@@ -125,6 +133,7 @@ func (w *rewriter) list(list *parse.ListNode, scope, previous *site) {
 			w.branch("range ", loop, &node.BranchNode)
 			reported = w.mark(&site{kind: rangeEndSite, node: node, scope: loop})
 		case *parse.TemplateNode:
+			w.part.strings = append(w.part.strings, node.Name)
 			keyword := "template " + strconv.Quote(node.Name) + " "
 			if node.Pipe == nil {
 				w.action(keyword)
@@ -156,15 +165,24 @@ func (w *rewriter) branch(keyword string, s *site, branch *parse.BranchNode) {
 	case rangeSite:
 		w.list(branch.List, s, w.mark(&site{kind: iterateSite, node: s.node, scope: s}))
 	case withSite:
-		w.list(branch.List, s, nil)
+		w.arm(s, true, branch.List, s)
 	default:
-		w.list(branch.List, s.scope, nil)
+		w.arm(s, true, branch.List, s.scope)
 	}
 	if branch.ElseList != nil {
 		w.action("else")
-		w.list(branch.ElseList, s.scope, nil)
+		w.arm(s, false, branch.ElseList, s.scope)
 	}
 	w.action("end")
+}
+
+// arm writes the list that runs when a condition has the given truth, as a part that can be left out.
+func (w *rewriter) arm(condition *site, truth bool, list *parse.ListNode, scope *site) {
+	outer := w.part
+	w.part = &part{start: len(w.text), condition: condition, truth: truth}
+	w.list(list, scope, nil)
+	w.part.end = len(w.text)
+	outer.arms, w.part = append(outer.arms, w.part), outer
 }
 
 // report writes an action whose pipeline passes through the Recorder.
@@ -261,7 +279,11 @@ func (w *rewriter) operand(node parse.Node) {
 			w.write(recorder, ".", method)
 		} else {
 			w.write(node.Ident)
+			w.functions[node.Ident] = true
 		}
+	case *parse.StringNode:
+		w.write(node.Quoted)
+		w.part.strings = append(w.part.strings, node.Text)
 	default:
 		w.write(node.String())
 	}

@@ -18,6 +18,10 @@ func (b *bounded) Write(text []byte) (int, error) {
 	return b.Builder.Write(text)
 }
 
+func sampleValues() map[string]any {
+	return map[string]any{"a": "x", "n": 1e6, "m": map[string]any{"k": 1.0, "l": nil}, "list": []any{"p", map[string]any{"q": true}}}
+}
+
 // execute runs a template with the few parts of Helm's engine that tracing depends on.
 func execute(text string, recorder *Recorder) (string, error) {
 	root, calls := template.New("file").Option("missingkey=zero"), 0
@@ -36,7 +40,7 @@ func execute(text string, recorder *Recorder) (string, error) {
 	if _, err := root.Parse(text); err != nil {
 		return "", err
 	}
-	values := map[string]any{"a": "x", "n": 1e6, "m": map[string]any{"k": 1.0, "l": nil}, "list": []any{"p", map[string]any{"q": true}}}
+	values := sampleValues()
 	if recorder != nil {
 		recorder.SetValues(values)
 	}
@@ -55,6 +59,8 @@ func FuzzRewrite(f *testing.F) {
 		`{{ with $x := .Values.absent }}a{{ else with .Values.m }}b: {{ .k }}{{ else }}c{{ end }}`,
 		`{{ $x := .Values.absent }}{{ $x.deeper }}{{ $x = 2 }}{{ if eq $x 1 }}a{{ else if and ($y := $x) $y }}b{{ end }}`,
 		`{{ define "h" }}one: {{ . }}` + "\n" + `two: {{ $ }}{{ end }}k:{{ include "h" .Values.a | nindent }}{{ template "h" 3 }}{{ template "h" }}`,
+		`{{ if not .Values.a }}{ {{- else if or .Values.absent (eq .Values.a "x") }}b{ {{- else }}c{ {{- end }}`,
+		`{{ $ = .Values.m }}{{ if $.Values.a }}a{{ else }}b{{ end }}{{ with .Values.m }}{{ if .Values.a }}c{{ else }}d{{ end }}{{ end }}`,
 		`{{ define "empty" }} {{ end }}{{ template "empty" . }}x{{ block "b" .Values }}{{ .a }}{{ end }}`,
 		`{{ (index .Values.list 1).q }}{{ range .Values.list }}{{ . | printf "%v" }}{{ end }}{{ if include "file" 1 }}{{ end }}`,
 	} {
@@ -74,7 +80,15 @@ func FuzzRewrite(f *testing.F) {
 			t.Skip()
 		}
 		recorder := &Recorder{OutputLimit: 1 << 20, OnFile: func(string) {}}
-		got, err := execute(string(recorder.Add(parsed)), recorder)
+		var traced []byte
+		files := []File{{Template: parsed, Values: sampleValues(), Text: &traced}}
+		recorder.Rewrite(files, nil, false)
+		got, err := execute(string(traced), recorder)
+		if err != nil && NeedsWhole(err) {
+			recorder = &Recorder{OutputLimit: 1 << 20, OnFile: func(string) {}}
+			recorder.Rewrite(files, nil, true)
+			got, err = execute(string(traced), recorder)
+		}
 		if err != nil || got != want {
 			t.Fatalf("printed %q (%v), want %q", got, err, want)
 		}

@@ -75,7 +75,7 @@ func (d *document) object(node *yaml.Node, text string) *Object {
 	o.findDuplicates(node, nil)
 	// Helm adds CustomResourceDefinitions to the scheme. They are large, and run no pods.
 	if kind := o.groupVersionKind(); kind.Group != "apiextensions.k8s.io" {
-		if typed, err := scheme.Scheme.New(kind); err == nil {
+		if typed, err := scheme.Scheme.New(successor(kind)); err == nil {
 			o.Faults = append(o.Faults, decode(node, reflect.ValueOf(typed).Elem(), nil)...)
 			o.Typed = typed
 		}
@@ -85,6 +85,18 @@ func (d *document) object(node *yaml.Node, text string) *Object {
 
 func (o *Object) groupVersionKind() schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(o.APIVersion, o.Kind)
+}
+
+// successor reads a workload of a beta API, which old charts still print, as one of the API that replaced it.
+func successor(kind schema.GroupVersionKind) schema.GroupVersionKind {
+	switch {
+	case !strings.Contains(kind.Version, "beta"):
+	case kind.Group == "batch":
+		kind.Version = "v1"
+	case kind.Group == "apps", kind.Group == "extensions" && slices.Contains([]string{"Deployment", "DaemonSet", "ReplicaSet"}, kind.Kind):
+		kind.Group, kind.Version = "apps", "v1"
+	}
+	return kind
 }
 
 var (

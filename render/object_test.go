@@ -88,6 +88,20 @@ items:
 	}
 }
 
+func TestWorkloadsOfBetaAPIs(t *testing.T) {
+	const pod = "template: {spec: {containers: [{name: app}]}}"
+	release := manifests(t, `
+{apiVersion: extensions/v1beta1, kind: Deployment, spec: {`+pod+`}}
+---
+{apiVersion: apps/v1beta2, kind: StatefulSet, spec: {`+pod+`}}
+---
+{apiVersion: batch/v1beta1, kind: CronJob, spec: {jobTemplate: {spec: {`+pod+`}}}}
+`, Options{})
+	if len(release.Workloads) != 3 || slices.ContainsFunc(release.Workloads, func(w *Workload) bool { return len(w.Containers) != 1 }) {
+		t.Errorf("found %d workloads, want 3 with a container each", len(release.Workloads))
+	}
+}
+
 func TestAutoscalersOfEveryVersion(t *testing.T) {
 	const target = "scaleTargetRef: {kind: Deployment, name: web}, maxReplicas: 9"
 	for _, test := range []struct{ version, kind, spec, want string }{

@@ -163,6 +163,19 @@ func TestAChangeThatBringsALintErrorIsLeftOut(t *testing.T) {
 	}
 }
 
+func TestAJobThatThePatchRenamesHasItsProposal(t *testing.T) {
+	const job = `---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: migrate-{{ toJson .Values | sha256sum | trunc 8 }}}
+spec: {template: {spec: {containers: [{name: app, resources: {{ toJson .Values.resources }}}]}}}`
+	chart := load(t, "resources: {}", deployment("web", fromValues("resources"), job))
+	rows := advise(t, chart, webUsed(steady("app", 1, 1000)), recommend.Options{}).Containers
+	if rows[0].Status != recommend.Change || summary(rows[1]) != summary(rows[0]) {
+		t.Errorf("the Deployment has %q, and the Job on its key %q", summary(rows[0]), summary(rows[1]))
+	}
+}
+
 func TestEvidence(t *testing.T) {
 	app := spread("app", series(func(minute int) float64 { return 0.1 + 0.3*float64(minute%4/3) }), level(2), 100)
 	app.MemoryPeak[10], app.MemoryPeak[20], app.MemoryPeak[2000] = 200*mebibyte, 200*mebibyte, 200*mebibyte

@@ -31,7 +31,7 @@ func (a *adviser) report(result *patch.Result) *Report {
 		if replay != nil {
 			replays[s.workload] = replay
 		}
-		report.Autoscalers = append(report.Autoscalers, a.autoscalerRow(s, patched, result.Autoscalers[i], replay))
+		report.Autoscalers = append(report.Autoscalers, a.autoscalerRow(s, result.Autoscalers[i], replay))
 	}
 	outcomes := result.Containers
 	for _, w := range a.workloads {
@@ -41,7 +41,7 @@ func (a *adviser) report(result *patch.Result) *Report {
 			if !m.injected() {
 				outcome, outcomes = outcomes[0], outcomes[1:]
 			}
-			row := a.containerRow(m, patched, outcome, after[m])
+			row := a.containerRow(m, outcome, after[m])
 			if m.past != nil {
 				replicas := replicasOf(m, replays[w])
 				a.addEvidence(&row, m, after[m], replicas)
@@ -123,7 +123,7 @@ func confidence(usage size.Usage) Confidence {
 
 const runAgain = "The patch and the evidence are for the settings that stay. Requests and autoscaler settings are chosen together, so run again after the edit."
 
-func (a *adviser) containerRow(m *member, patched indexed, outcome patch.Outcome, after size.Advice) Container {
+func (a *adviser) containerRow(m *member, outcome patch.Outcome, after size.Advice) Container {
 	row := Container{
 		Row:       a.newRow(m.workload.ObjectID, m, outcome, m.refused),
 		Container: m.name, Role: m.role, Injected: m.injected(), Current: m.declared,
@@ -138,9 +138,7 @@ func (a *adviser) containerRow(m *member, patched indexed, outcome patch.Outcome
 	switch {
 	case outcome.Changed:
 		row.Status, row.Confidence, shown = Change, cmp.Or(row.Confidence, Low), after
-		if rendered := patched.workloads[m.workload.ObjectID]; rendered != nil && containerOf(rendered, m.name) != nil {
-			row.Proposed = &containerOf(rendered, m.name).Resources
-		}
+		row.Proposed = &outcome.Container.Resources
 	case sameAmounts(advice, size.Keep(m.input)):
 	case row.TemplateEdit != nil || m.injected() || !a.hasChart:
 		row.Status, row.Proposed = NoValuesPath, new(m.written(advice))
@@ -212,15 +210,15 @@ func spanText(span time.Duration) string {
 	return fmt.Sprintf("%.0f h", span.Hours())
 }
 
-func (a *adviser) autoscalerRow(s *scaler, patched indexed, outcome patch.Outcome, replay *Comparison[replayed]) Autoscaler {
+func (a *adviser) autoscalerRow(s *scaler, outcome patch.Outcome, replay *Comparison[replayed]) Autoscaler {
 	row := Autoscaler{Row: a.newRow(s.ObjectID, s.main, outcome, s.refused), Current: scalingOf(s.Spec)}
 	row.Reasons, row.Notes = append(row.Reasons, s.reasons...), append(row.Notes, s.notes...)
 	if s.workload != nil {
 		row.Target = &s.workload.ObjectID
 	}
 	switch advice := cmp.Or(s.unpinned, &s.advice); {
-	case outcome.Changed && patched.autoscalers[s.ObjectID] != nil:
-		row.Status, row.Proposed = Change, new(scalingOf(patched.autoscalers[s.ObjectID].Spec))
+	case outcome.Changed:
+		row.Status, row.Proposed = Change, new(scalingOf(outcome.Autoscaler.Spec))
 	case *advice != row.Current && (row.TemplateEdit != nil || !a.hasChart):
 		row.Status, row.Proposed = NoValuesPath, advice
 	}

@@ -20,6 +20,19 @@ func (p Path) HasPrefix(prefix Path) bool {
 	return len(p) >= len(prefix) && slices.Equal(p[:len(prefix)], prefix)
 }
 
+// Lookup returns what p leads to in the values, or nil.
+func (p Path) Lookup(values any) any {
+	for _, step := range p {
+		table, _ := values.(map[string]any)
+		list, _ := values.([]any)
+		values = table[step]
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(list) {
+			values = list[i]
+		}
+	}
+	return values
+}
+
 // String spells the path as --set takes it, such as `containers[0].limits.nvidia\.com/gpu`.
 func (p Path) String() string {
 	var text strings.Builder

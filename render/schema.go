@@ -127,7 +127,7 @@ func (r *Release) checkSchemas() {
 	checked := map[*bundle]bool{}
 	for _, member := range r.Charts {
 		b := member.bundle
-		values, ok := valueAt(r.Values, member.Scope).(map[string]any)
+		values, ok := member.Scope.Lookup(r.Values).(map[string]any)
 		if !member.Enabled || b.schemaFile == nil || !ok {
 			continue
 		}
@@ -145,14 +145,6 @@ func (r *Release) checkSchemas() {
 			r.Failures = append(r.Failures, failures[:min(len(failures), maxSchemaFailures)]...)
 		}
 	}
-}
-
-func valueAt(value any, key Path) any {
-	for _, step := range key {
-		table, _ := value.(map[string]any)
-		value = table[step]
-	}
-	return value
 }
 
 var english = message.NewPrinter(language.English)

@@ -11,8 +11,9 @@ import (
 
 var (
 	// freeForm maps are printed whole, so a key that is added to one ends up in the manifest.
-	freeForm     = regexp.MustCompile(`(?i)labels$|annotations$|^env|env$|selector$|^image$|context$|probe$|affinity$`)
-	overrideName = regexp.MustCompile(`(?i)merge|overrid|container(spec|extra.*|config)?$`)
+	freeForm      = regexp.MustCompile(`(?i)labels$|annotations$|^env|env$|selector$|^image$|context$|probe$|affinity$`)
+	switchOfSizes = regexp.MustCompile(`(?i)^(enable|use|set|define|apply)?_?(resources|(resource_?)?(limits|requests))[._]?(enabled?|set)?$`)
+	overrideName  = regexp.MustCompile(`(?i)merge|overrid|container(spec|extra.*|config)?$`)
 )
 
 // guessedCandidates try references such as $worker.resources, whose start is not known, below every
@@ -24,8 +25,13 @@ func (s *search) guessedCandidates(references []reference, targets []*target) []
 		templates[path.Base(t.object.Template)] = true
 	}
 	var found []candidate
+	for _, t := range targets {
+		if t.container != nil && t.workload.Custom && len(t.unrouted()) > 0 {
+			found = append(found, s.neighbourCandidates(t)...)
+		}
+	}
 	for _, base := range s.components(targets) {
-		if container := lookup(s.release.Values, base); child(container, "name") != nil && child(container, "image") != nil {
+		if container := base.Lookup(s.release.Values); child(container, "name") != nil && child(container, "image") != nil {
 			found = append(found, s.candidateFor(base.Child("resources"), blockRole, wanted)) // it may be printed whole
 		}
 		for _, ref := range references {
@@ -107,5 +113,31 @@ func (s *search) overrideCandidates() []candidate {
 			found = append(found, s.block(key.Child("resources")))
 		}
 	})
+	return found
+}
+
+// resourceSwitches are the keys such as resources.enabled or useResources that are off.
+func (s *search) resourceSwitches() []render.Path {
+	var found []render.Path
+	s.walkValues(func(key render.Path, value any) {
+		if on, isSwitch := value.(bool); isSwitch && !on &&
+			(switchOfSizes.MatchString(key[len(key)-1]) || switchOfSizes.MatchString(strings.Join(key[max(0, len(key)-2):], "."))) {
+			found = append(found, s.fromRoot(key))
+		}
+	})
+	return found
+}
+
+// neighbourCandidates are the resources of a map that is printed whole, such as a custom resource's
+// spec: the key of any field in it gives the map away.
+func (s *search) neighbourCandidates(t *target) []candidate {
+	var found []candidate
+	block := t.container.ResourcesPath
+	parent, name := block[:len(block)-1], block[len(block)-1]
+	for _, field := range members(t.object.Node(parent)) {
+		if key := t.object.Origin(parent.Child(field.step)).Key; len(key) > 1 && key[len(key)-1] == field.step && field.step != name {
+			found = append(found, s.block(key[:len(key)-1].Child(name)))
+		}
+	}
 	return found
 }

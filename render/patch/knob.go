@@ -28,6 +28,8 @@ type knob struct {
 	metrics bool
 	// lapses is true if current is gone once its neighbours are set: a template had put it there.
 	lapses bool
+	// behind is a switch, such as resources.enabled, that is off and has to be on for the key to count.
+	behind render.Path
 	// order sorts sentinels, so that a chart's own check of a request against its limit passes.
 	order int
 	// sentinel is the number that probes put here, in its unit.
@@ -142,7 +144,7 @@ func (k *knob) sentinelText() string { return strconv.Itoa(k.sentinel) + k.unit 
 
 // holds reports whether the key has that value already.
 func (k *knob) holds(value any) bool {
-	return !k.lapses && k.current != nil && parseAmount(plainText(k.current)).same(parseAmount(plainText(value)))
+	return !k.lapses && k.behind == nil && k.current != nil && parseAmount(plainText(k.current)).same(parseAmount(plainText(value)))
 }
 
 func plainText(value any) string {

@@ -9,25 +9,24 @@ import (
 	"github.com/chartfit/chartfit/render"
 )
 
-func (s *search) result(p proof, request Request) *Result {
-	result := &Result{Overlay: p.overlay, Patched: p.patched, SideEffects: s.sideEffects(p.patched)}
-	outcomes := map[*target]*Outcome{}
-	for _, t := range s.targets {
-		outcomes[t] = &Outcome{Changed: !p.view[t].equal(t.now), Notes: t.notes, Unreachable: s.templateEdit(t, p.view[t])}
+func (s *search) outcomes(p proof, asked []*target) []Outcome {
+	byTarget := map[*target]*Outcome{}
+	for t, twin := range s.pairTargets(p.patched) {
+		byTarget[t] = &Outcome{
+			Changed: !twin.now.equal(t.now), Container: twin.container, Autoscaler: twin.autoscaler,
+			Notes: t.notes, Unreachable: s.templateEdit(t, twin.now),
+		}
 	}
 	for _, c := range p.changes {
 		for _, set := range c.settings {
-			noteSharing(outcomes, set.knob, c.feeds[set.knob])
+			noteSharing(byTarget, set.knob, c.feeds[set.knob])
 		}
 	}
-	byID := indexTargets(s.targets)
-	for _, want := range request.Containers {
-		result.Containers = append(result.Containers, *outcomes[byID[targetID{want.Workload, want.Container}]])
+	outcomes := make([]Outcome, len(asked))
+	for i, t := range asked {
+		outcomes[i] = *byTarget[t]
 	}
-	for _, want := range request.Autoscalers {
-		result.Autoscalers = append(result.Autoscalers, *outcomes[byID[targetID{object: want.Autoscaler}]])
-	}
-	return result
+	return outcomes
 }
 
 func noteSharing(outcomes map[*target]*Outcome, k *knob, feeds []feed) {
@@ -37,8 +36,10 @@ func noteSharing(outcomes map[*target]*Outcome, k *knob, feeds []feed) {
 	}
 	for _, f := range feeds {
 		outcome := outcomes[f.target]
-		if !slices.ContainsFunc(outcome.Keys, func(key render.Path) bool { return slices.Equal(key, k.valuesKey()) }) {
-			outcome.Keys = append(outcome.Keys, k.valuesKey())
+		for _, key := range []render.Path{k.behind, k.valuesKey()} {
+			if key != nil && !slices.ContainsFunc(outcome.Keys, func(known render.Path) bool { return slices.Equal(known, key) }) {
+				outcome.Keys = append(outcome.Keys, key)
+			}
 		}
 		for i, other := range feeds {
 			if other.target != f.target {
@@ -93,7 +94,7 @@ func (s *search) flagEdit(t *target, open []slot) *TemplateEdit {
 			if flag, origin.Key = s.clearingFlag(t); flag != "" {
 				key = origin.Key.Child(at.group, at.name)
 			}
-		} else if given := parseAmount(plainText(lookup(s.release.Values, key))); given.valid() && !given.same(t.now[at]) && t.now[at].value > 0 {
+		} else if given := parseAmount(plainText(key.Lookup(s.release.Values))); given.valid() && !given.same(t.now[at]) && t.now[at].value > 0 {
 			value = plainText(roundUp(given.value * t.want[at].value / t.now[at].value)) // the template adds a unit
 		}
 		if flag == "" {

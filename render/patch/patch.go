@@ -50,6 +50,9 @@ type Result struct {
 type Outcome struct {
 	// Changed is true if the overlay changes it as rendered, if only through a shared key.
 	Changed bool
+	// Container or Autoscaler is what the overlay makes of it, even if that changes its object's name.
+	Container  *render.Container
+	Autoscaler *render.Autoscaler
 	// Keys are the values keys that the overlay sets for it.
 	Keys []render.Path
 	// SharedWith names the others that those keys feed.
@@ -84,13 +87,18 @@ type SideEffect struct {
 // that might matter, to see which field each one reaches; with sentinels at the chosen keys alone,
 // to see what else they touch; and with the real values, as the proof.
 func Find(chart *render.Chart, release *render.Release, request Request) (*Result, error) {
-	targets, err := newTargets(release, request)
+	s := &search{chart: chart, release: release, targets: targetsOf(release), accept: request.Accept, knobs: map[string]*knob{}, hints: map[place][]*knob{}}
+	asked, err := assignWishes(s.targets, request)
 	if err != nil {
 		return nil, err
 	}
-	s := &search{chart: chart, release: release, targets: targets, accept: request.Accept, knobs: map[string]*knob{}, hints: map[place][]*knob{}}
 	s.discover()
-	return s.result(s.keepUnits(s.prove(s.plan())), request), nil
+	proven := s.keepUnits(s.addCPULimits(s.prove(s.plan())))
+	outcomes := s.outcomes(proven, asked)
+	return &Result{
+		Overlay: proven.overlay, Patched: proven.patched, SideEffects: s.sideEffects(proven.patched),
+		Containers: outcomes[:len(request.Containers)], Autoscalers: outcomes[len(request.Containers):],
+	}, nil
 }
 
 // search is the state of one Find.
@@ -103,6 +111,8 @@ type search struct {
 	knobs map[string]*knob
 	// hints are the keys that the action which printed a slot has read.
 	hints map[place][]*knob
+	// trialSwitch is turned on in every probe while discovery tries it.
+	trialSwitch render.Path
 	// used are the numbers that no new sentinel may take.
 	used map[int]bool
 	// retries counts the renders spent on narrowing down failures in the current stage.

@@ -36,7 +36,8 @@ type reference struct {
 	helper bool
 }
 
-// references lists what the templates name for resources or scaling.
+// references lists what the templates name for resources or scaling. Release.Reads cannot stand in: to be
+// sure of what is unused it gives up on a whole map at the first doubt, and it does not know where a key is printed.
 func (s *search) references() []reference {
 	var found []reference
 	seen := map[string]bool{}

@@ -78,9 +78,10 @@ func (f feed) hasValue() bool {
 }
 
 // wouldCapUnmeasured is true where a first limit would fall on a service whose needs nobody knows:
-// from no limit to one is to shrink. Of a Job, which may never have a history, explain only warns.
+// from no limit to one is to shrink. Of a Job, which may never have a history, and of a sidecar,
+// which gets what is enough for a main container, explain only warns.
 func (f feed) wouldCapUnmeasured() bool {
-	return f.slot.group == limits && !f.hasValue() && f.target.want == nil && !f.target.finishes()
+	return f.slot.group == limits && !f.hasValue() && f.target.want == nil && f.target.isService()
 }
 
 func (c *change) demands(feeds []feed) []demand {

@@ -69,9 +69,12 @@ func (t *target) yields() bool {
 	return t.container != nil && (t.container.Role == render.Init || t.object.IsTest())
 }
 
-// finishes is true for a container that runs to completion.
-func (t *target) finishes() bool {
-	return t.yields() || (t.workload != nil && (t.workload.Job != nil || len(t.object.Hooks) > 0))
+// isService is true for a pod's main container that runs for good.
+func (t *target) isService() bool {
+	if t.container == nil || t.container.Role != render.Regular {
+		return false
+	}
+	return t.workload.Job == nil && t.object.Kind != "Pod" && len(t.object.Hooks) == 0
 }
 
 // field is the path of a slot in the object, or of its nearest parent.
@@ -92,46 +95,42 @@ func (t *target) field(s slot) render.Path {
 	return render.Path{"spec"}
 }
 
-func newTargets(release *render.Release, request Request) ([]*target, error) {
+func targetsOf(release *render.Release) []*target {
 	var targets []*target
 	for _, workload := range release.Workloads {
 		for _, container := range workload.Containers {
 			now := readResources(workload.Object, container.ResourcesPath)
-			targets = append(targets, &target{object: workload.Object, workload: workload, container: container, now: now})
+			targets = append(targets, &target{object: workload.Object, workload: workload, container: container, now: now, routes: map[slot]route{}})
 		}
 	}
 	for _, autoscaler := range release.Autoscalers {
-		targets = append(targets, &target{object: autoscaler.Object, autoscaler: autoscaler, now: readAutoscaler(autoscaler)})
+		targets = append(targets, &target{object: autoscaler.Object, autoscaler: autoscaler, now: readAutoscaler(autoscaler), routes: map[slot]route{}})
 	}
-	for _, t := range targets {
-		t.routes = map[slot]route{}
-	}
-	byID := indexTargets(targets)
+	return targets
+}
+
+// assignWishes hands each wish to its target, and returns those targets in the request's order.
+func assignWishes(targets []*target, request Request) (asked []*target, err error) {
+	byID := queueBy(targets, (*target).id)
 	for _, want := range request.Containers {
-		t := byID[targetID{want.Workload, want.Container}]
+		t := byID.take(targetID{want.Workload, want.Container})
 		if t == nil || t.container == nil {
 			return nil, fmt.Errorf("the release has no container %q in %s", want.Container, want.Workload)
 		}
 		t.wantResources(want.Resources)
+		asked = append(asked, t)
 	}
 	for _, want := range request.Autoscalers {
-		t := byID[targetID{object: want.Autoscaler}]
+		t := byID.take(targetID{object: want.Autoscaler})
 		if t == nil || t.autoscaler == nil {
 			return nil, fmt.Errorf("the release has no autoscaler %s", want.Autoscaler)
 		}
 		if err := t.wantScaling(want); err != nil {
 			return nil, err
 		}
+		asked = append(asked, t)
 	}
-	return targets, nil
-}
-
-func indexTargets(targets []*target) map[targetID]*target {
-	byID := make(map[targetID]*target, len(targets))
-	for _, t := range slices.Backward(targets) {
-		byID[t.id()] = t
-	}
-	return byID
+	return asked, nil
 }
 
 func (t *target) wantResources(resources *corev1.ResourceRequirements) {
@@ -168,54 +167,4 @@ func (t *target) wantScaling(want AutoscalerWant) error {
 		t.want[s] = count(percent)
 	}
 	return nil
-}
-
-// view reads every target in another render. One that is gone has no entry.
-func (s *search) view(other *render.Release) map[*target]reading {
-	type holder struct {
-		object    *render.Object
-		container string
-	}
-	readings := map[holder]reading{}
-	for _, workload := range other.Workloads {
-		for _, container := range workload.Containers {
-			readings[holder{workload.Object, container.Name}] = readResources(workload.Object, container.ResourcesPath)
-		}
-	}
-	for _, autoscaler := range other.Autoscalers {
-		readings[holder{object: autoscaler.Object}] = readAutoscaler(autoscaler)
-	}
-	twins := pairObjects(s.release, other)
-	view := make(map[*target]reading, len(s.targets))
-	for _, t := range s.targets {
-		if found, ok := readings[holder{twins[t.object], t.id().container}]; ok {
-			view[t] = found
-		}
-	}
-	return view
-}
-
-// pairObjects finds each object of before in after: by name, or else by template, since a Job's name
-// may hold a hash of the values.
-func pairObjects(before, after *render.Release) map[*render.Object]*render.Object {
-	twins := make(map[*render.Object]*render.Object, len(before.Objects))
-	taken := map[*render.Object]bool{}
-	for _, identity := range []func(*render.Object) render.ObjectID{
-		func(o *render.Object) render.ObjectID { return o.ObjectID },
-		func(o *render.Object) render.ObjectID { return render.ObjectID{Kind: o.Kind, Name: o.Template} },
-	} {
-		free := map[render.ObjectID][]*render.Object{}
-		for _, object := range after.Objects {
-			if !taken[object] {
-				free[identity(object)] = append(free[identity(object)], object)
-			}
-		}
-		for _, object := range before.Objects {
-			if id := identity(object); twins[object] == nil && len(free[id]) > 0 {
-				twins[object], free[id] = free[id][0], free[id][1:]
-				taken[twins[object]] = true
-			}
-		}
-	}
-	return twins
 }

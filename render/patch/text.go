@@ -57,7 +57,7 @@ func (s *search) textCandidates() []candidate {
 
 // textKnob is knobAt for a key that continues inside the string at key[:depth].
 func (s *search) textKnob(key render.Path, depth int) *knob {
-	text, _ := lookup(s.release.Values, key[:depth]).(string)
+	text, _ := key[:depth].Lookup(s.release.Values).(string)
 	value, ok := reach(readText(text), key[depth:])
 	if !ok {
 		return nil
@@ -70,7 +70,7 @@ func (s *search) overlayTexts(overlay map[string]any, settings []setting) {
 	settings = slices.DeleteFunc(slices.Clone(settings), func(set setting) bool { return set.knob.textDepth == 0 })
 	for len(settings) > 0 {
 		key := settings[0].knob.valuesKey()
-		text, _ := lookup(s.release.Values, key).(string)
+		text, _ := key.Lookup(s.release.Values).(string)
 		base, inner := readText(text), any(nil)
 		settings = slices.DeleteFunc(settings, func(set setting) bool {
 			same := slices.Equal(set.knob.valuesKey(), key)

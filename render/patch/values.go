@@ -9,24 +9,7 @@ import (
 )
 
 // child steps into a map or a list of values.
-func child(value any, step string) any {
-	switch value := value.(type) {
-	case map[string]any:
-		return value[step]
-	case []any:
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(value) {
-			return value[i]
-		}
-	}
-	return nil
-}
-
-func lookup(value any, key render.Path) any {
-	for _, step := range key {
-		value = child(value, step)
-	}
-	return value
-}
+func child(value any, step string) any { return render.Path{step}.Lookup(value) }
 
 // walk visits everything below value in a fixed order. The key is only valid during the visit.
 func walk(value any, key render.Path, visit func(key render.Path, value any)) {
@@ -96,7 +79,13 @@ type setting struct {
 
 func (s *search) overlay(settings []setting) map[string]any {
 	overlay := map[string]any{}
+	if s.trialSwitch != nil {
+		put(overlay, s.release.Values, s.trialSwitch, true)
+	}
 	for _, set := range settings {
+		if set.knob.behind != nil {
+			put(overlay, s.release.Values, set.knob.behind, true)
+		}
 		if set.knob.metrics {
 			target := map[string]any{"type": "Utilization", "averageUtilization": set.value}
 			set.value = []any{map[string]any{"type": "Resource", "resource": map[string]any{"name": cpu, "target": target}}}

@@ -134,7 +134,7 @@ func (in editInput) compare(proposed, edited *render.Release, inUse bool) error 
 		return errors.New("its other values alter the result; pass it with -f too, so that the advice allows for them")
 	}
 	for _, key := range overlayLeaves(in.Overlay, nil) {
-		if reflect.DeepEqual(valueAt(proposed.Values, key), valueAt(edited.Values, key)) {
+		if reflect.DeepEqual(key.Lookup(proposed.Values), key.Lookup(edited.Values)) {
 			continue
 		}
 		for _, later := range slices.Backward(edited.ValuesFiles) {
@@ -197,14 +197,6 @@ func overlayLeaves(value any, at render.Path) []render.Path {
 		leaves = append(leaves, overlayLeaves(table[name], at.Child(name))...)
 	}
 	return leaves
-}
-
-func valueAt(value any, key render.Path) any {
-	for _, name := range key {
-		table, _ := value.(map[string]any)
-		value = table[name]
-	}
-	return value
 }
 
 // lineThatSets is where a values file sets key, or puts a null or a scalar above it. It is 0 if it does neither.

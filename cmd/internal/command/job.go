@@ -2,10 +2,10 @@ package command
 
 import (
 	"errors"
-	"path"
 	"slices"
 
 	"github.com/chartfit/chartfit/cmd/internal/output"
+	"github.com/chartfit/chartfit/cmd/internal/secret"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/render/patch"
@@ -51,23 +51,23 @@ var stopsRender = map[string]bool{"template-error": true, "dependency-missing": 
 
 // redacted hides the release's Secrets in all the text of its findings.
 func redacted(release *render.Release, findings []rules.Finding) []rules.Finding {
+	hide := secret.In(release)
 	for i := range findings {
 		f := &findings[i]
-		texts := []*string{&f.Message, &f.Help, &f.Location.Text, &f.Template.Text}
+		f.Message, f.Help = hide.Text(f.Message), hide.Text(f.Help)
+		f.Location.Text, f.Template.Text = hide.Source(f.Location.Text), hide.Source(f.Template.Text)
 		for j := range f.Related {
-			texts = append(texts, &f.Related[j].Text)
+			f.Related[j].Text = hide.Source(f.Related[j].Text)
 		}
 		for j := range f.Detail {
-			texts = append(texts, &f.Detail[j])
+			f.Detail[j] = hide.Source(f.Detail[j])
 		}
 		for j := range f.Fixes {
-			texts = append(texts, &f.Fixes[j].Description, &f.Fixes[j].Snippet)
-			if slices.ContainsFunc(f.Fixes[j].Edits, func(edit patch.Edit) bool { return release.Redact(edit.Text) != edit.Text }) {
-				f.Fixes[j].Edits = nil // SARIF would print them
+			fix := &f.Fixes[j]
+			fix.Description, fix.Snippet = hide.Text(fix.Description), hide.Source(fix.Snippet)
+			if slices.ContainsFunc(fix.Edits, func(edit patch.Edit) bool { return hide.Source(edit.Text) != edit.Text }) {
+				fix.Edits = nil // SARIF would print them
 			}
-		}
-		for _, text := range texts {
-			*text = release.Redact(*text)
 		}
 	}
 	return findings
@@ -93,27 +93,4 @@ func (s *session) refuse(t target, findings []rules.Finding) error {
 		return err
 	}
 	return errFindings
-}
-
-func stoppedFinding(t target, stopped *worker.StoppedError) rules.Finding {
-	finding := rules.Finding{Rule: "template-error", Severity: rules.Error, Message: stopped.Error()}
-	if stopped.Cause != worker.Crashed {
-		finding.Help = "look for a loop, a recursion or a value that grows without end; if the chart really needs more, raise the limit"
-	}
-	finding.Location = render.Location{File: stopped.File, Line: 1, Column: 1}
-	if stopped.File == "" || stopped.File == t.Chart || stopped.File == t.Name {
-		finding.Location.File = t.metadataFile()
-	}
-	return finding
-}
-
-// metadataFile is where a finding about the chart as a whole stands.
-func (t target) metadataFile() string {
-	if t.isRemote() {
-		return t.Name + "/Chart.yaml"
-	}
-	if t.Chart == stdinName || isArchive(t.Chart) {
-		return t.Chart
-	}
-	return path.Join(t.Chart, "Chart.yaml")
 }

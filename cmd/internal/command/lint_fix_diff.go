@@ -8,8 +8,8 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/mend"
 	"github.com/chartfit/chartfit/cmd/internal/output"
 	"github.com/chartfit/chartfit/cmd/internal/safefile"
+	"github.com/chartfit/chartfit/cmd/internal/secret"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
-	"github.com/chartfit/chartfit/render"
 )
 
 type fixDiffInput struct {
@@ -27,17 +27,17 @@ type fixDiff struct {
 
 // fixDiffJob prints diffs where the releases are, since only they know which text is a Secret's.
 var fixDiffJob = worker.Define("fix-diff", func(input fixDiffInput) (fixDiff, error) {
-	var releases []*render.Release
+	var hiders []secret.Hider
 	for _, t := range input.Targets {
 		release, err := t.release()
 		if err != nil {
 			return fixDiff{}, err
 		}
-		releases = append(releases, release)
+		hiders = append(hiders, secret.In(release))
 	}
 	redact := func(text string) string {
-		for _, release := range releases {
-			text = release.Redact(text)
+		for _, hide := range hiders {
+			text = hide.Source(text)
 		}
 		return text
 	}

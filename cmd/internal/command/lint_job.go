@@ -7,6 +7,7 @@ import (
 
 	"github.com/chartfit/chartfit/cmd/internal/baseline"
 	"github.com/chartfit/chartfit/cmd/internal/output"
+	"github.com/chartfit/chartfit/cmd/internal/secret"
 	"github.com/chartfit/chartfit/cmd/internal/suppress"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
 	"github.com/chartfit/chartfit/recommend/history"
@@ -82,9 +83,10 @@ func newLintResult(t target, release *render.Release, findings []rules.Finding) 
 	if t.Chart == stdinName {
 		sources = append(sources, &render.Source{Path: stdinName, Text: string(t.Options.Contents[stdinName]), Packaged: true})
 	}
+	hide := secret.In(release)
 	for _, source := range sources {
 		for _, comment := range suppress.Comments(source) {
-			comment.Location.Text = release.Redact(comment.Location.Text)
+			comment.Location.Text = hide.Source(comment.Location.Text)
 			result.Comments = append(result.Comments, comment)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/cmd/internal/gitdiff"
+	"github.com/chartfit/chartfit/cmd/internal/secret"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/render/patch"
@@ -67,7 +68,7 @@ var editJob = worker.Define("edit", func(input editInput) (result editResult, er
 		return result, nil
 	}
 	var exact bool
-	result.Diff, exact, err = gitdiff.Unified(gitdiff.File{Path: input.DiffPath, Before: input.Before, After: result.After}, edited.Redact)
+	result.Diff, exact, err = gitdiff.Unified(gitdiff.File{Path: input.DiffPath, Before: input.Before, After: result.After}, secret.In(edited).Source)
 	if !exact {
 		result.Notices = append(result.Notices, "the diff hides a Secret's value next to the edit; use --write, or try `git apply --unidiff-zero`")
 	}

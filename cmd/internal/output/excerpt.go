@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"github.com/chartfit/chartfit/cmd/internal/secret"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -19,6 +21,7 @@ const (
 
 // excerpt returns a source line as it is shown, and the terminal cells before and under its carets.
 func excerpt(at render.Location) (line string, indent, width int) {
+	at = afterHiding(at)
 	runes := []rune(strings.TrimRight(at.Text, "\r\n"))
 	start := min(max(at.Column-1, 0), len(runes))
 	first, last := 0, len(runes)
@@ -35,6 +38,16 @@ func excerpt(at render.Location) (line string, indent, width int) {
 		after += ellipsis
 	}
 	return Plain(before + marked + after), text.StringWidth(before), max(text.StringWidth(marked), 1)
+}
+
+// afterHiding marks a line up to its end from where a value is hidden, since the columns there are no longer the file's.
+func afterHiding(at render.Location) render.Location {
+	before, _, found := strings.Cut(at.Text, secret.Hidden)
+	if hidden := utf8.RuneCountInString(before) + 1; found && hidden < at.Column+max(at.Width, 1) {
+		at.Column = min(at.Column, hidden)
+		at.Width = utf8.RuneCountInString(at.Text) - at.Column + 1
+	}
+	return at
 }
 
 // visible gives each character a known width, and shows spaces that only look like one.

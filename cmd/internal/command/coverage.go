@@ -39,12 +39,35 @@ func newCoverage(runs []lintRun, c *config.Config, whole bool) coverage {
 	return coverage{whole: whole, charts: charts, rules: slices.DeleteFunc(suppress.AllRules(), isOff)}
 }
 
+var (
+	// againstPolicies are the rules that run without cluster facts, but have most to find with them.
+	againstPolicies = []string{"quota-exceeded", "quota-needs-resources", "limitrange-violated"}
+	// withDefaults are the rules to which a LimitRange's defaults or a quota in the cluster can add a finding.
+	withDefaults = []string{
+		"request-above-limit", "limit-overcommit", "heap-above-limit", "memory-volume-above-limit", "hpa-target-unreachable", "cronjob-pileup",
+	}
+	// withSidecars are the rules that count the injected sidecars of the history.
+	withSidecars = []string{"quota-exceeded", "cluster-full", "pod-unschedulable"}
+)
+
+// otherFacts names the flag with which a rule that was checked might find more in a chart.
+func (c coverage) otherFacts(name, id string) string {
+	switch chart := c.charts[name]; {
+	case !chart.cluster && slices.Contains(withDefaults, id):
+		return "--cluster"
+	case !chart.history && slices.Contains(withSidecars, id):
+		return "--history"
+	}
+	return ""
+}
+
 // checked reports whether a rule saw all of a chart.
 func (c coverage) checked(name, id string) bool {
 	chart, ran := c.charts[name]
 	i := slices.IndexFunc(c.rules, func(rule rules.Rule) bool { return rule.ID == id })
 	return ran && i >= 0 && !chart.library && !chart.stopped && !chart.partial &&
-		(chart.cluster || !c.rules[i].NeedsCluster) && (chart.history || !c.rules[i].NeedsHistory)
+		(chart.cluster || !c.rules[i].NeedsCluster && !slices.Contains(againstPolicies, id)) &&
+		(chart.history || !c.rules[i].NeedsHistory)
 }
 
 // skipped says what was not checked, for the footer.

@@ -100,6 +100,7 @@ func (s *session) chartOfProblem(r *lintReport, problem *suppress.Problem) (stri
 		if !r.coverage.whole || len(r.Charts) == 0 {
 			return "", false
 		}
+		problem.Help = "its chart, " + problem.Entry.Chart + ", matches no chart's path; write it as in " + s.configName(r.Charts[0].Path) + ", or remove the suppression"
 		return r.Charts[0].Path, true
 	}
 	if !problem.Unused {
@@ -107,8 +108,13 @@ func (s *session) chartOfProblem(r *lintReport, problem *suppress.Problem) (stri
 	}
 	// A values file outside the chart may serve other charts too.
 	shared := !inConfig && !r.coverage.whole && !isWithin(absolute(charts[0]), absolute(problem.Location.File))
-	if shared || slices.ContainsFunc(valuesFlags, s.flags.IsSet) {
+	switch flag := r.coverage.otherFacts(charts[0], problem.Entry.Rule); {
+	case shared || slices.ContainsFunc(valuesFlags, s.flags.IsSet):
 		problem.Severity, problem.Help = rules.Note, "remove it, unless a run with other values or charts needs it"
+	case flag != "":
+		problem.Severity, problem.Help = rules.Note, "remove it, unless a run with "+flag+" needs it"
+	case s.flags.IsSet("cluster"):
+		problem.Severity, problem.Help = rules.Note, "remove it, unless a run without this --cluster needs it"
 	}
 	unchecked := func(chart string) bool { return !r.coverage.checked(chart, problem.Entry.Rule) }
 	return charts[0], complete && !slices.ContainsFunc(charts, unchecked)

@@ -8,12 +8,11 @@ import (
 	"github.com/chartfit/chartfit/render"
 )
 
-const marker = "chartfit:ignore"
-
 var (
-	commentPattern = regexp.MustCompile(`((?:^|\s)#+|\{\{-?\s*/\*)[\s\p{Zs}]*(` + marker + `)\b(.*)`)
+	commentPattern = regexp.MustCompile(`((?:^|\s)#+|\{\{-?\s*/\*)[\s\p{Zs}]*(chartfit: ?ignore)\b(.*)`)
 	onlyComment    = regexp.MustCompile(`^\s*(#.*|\{\{-?\s*/\*.*\*/\s*-?\}\})?\s*$`)
-	ruleList       = regexp.MustCompile(`^\s*([\w-]+(?:\s*,\s*[\w-]+)*):?(?:\s+expires=([^\s:]*):?)?(.*)`)
+	ruleList       = regexp.MustCompile(`^\s*([\w-]+(?:\s*,\s*[\w-]+)*):?(.*)`)
+	expiry         = regexp.MustCompile(`(?i)[\s(]expires(?:=([^\s:,)]*)|:? ?(\d{4}-[\d-]*))[:,)]?`)
 )
 
 // Comment is one rule of a chartfit:ignore comment.
@@ -28,7 +27,7 @@ type Comment struct {
 
 // Comments finds the suppressions in a template or values file.
 func Comments(source *render.Source) []Comment {
-	if source == nil || !strings.Contains(source.Text, marker) {
+	if source == nil || !strings.Contains(source.Text, "chartfit:") {
 		return nil
 	}
 	var comments []Comment
@@ -58,14 +57,18 @@ func parseLine(line string) []Comment {
 	if strings.HasPrefix(opener, "{{") {
 		rest, _, _ = strings.Cut(rest, "*/")
 	}
-	at := render.Location{Column: utf8.RuneCountInString(line[:start]) + 1, Width: len(marker), Text: line}
+	at := render.Location{Column: utf8.RuneCountInString(line[:start]) + 1, Width: match[5] - start, Text: line}
 	parts := ruleList.FindStringSubmatch(strings.Join(strings.Fields(rest), " "))
 	if parts == nil {
 		return []Comment{{Location: at}}
 	}
+	reason, expires := parts[2], ""
+	if date := expiry.FindStringSubmatch(reason); date != nil { // before or after the reason
+		reason, expires = strings.Replace(reason, date[0], "", 1), date[1]+date[2]
+	}
 	var comments []Comment
 	for rule := range strings.SplitSeq(parts[1], ",") {
-		comments = append(comments, Comment{Rule: strings.TrimSpace(rule), Expires: parts[2], Reason: strings.Trim(parts[3], " -:"), Location: at})
+		comments = append(comments, Comment{Rule: strings.TrimSpace(rule), Expires: expires, Reason: strings.Trim(reason, " -:,"), Location: at})
 	}
 	return comments
 }

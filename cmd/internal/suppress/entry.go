@@ -40,6 +40,9 @@ func (e Entry) Validate() (key string, err error) {
 	if e.Rule == "" {
 		return "rule", errors.New("a suppression needs a rule")
 	}
+	if strings.Contains(e.Rule, ",") {
+		return "rule", errors.New("a suppression names one rule; write one for each")
+	}
 	if err := CheckRule(e.Rule); err != nil {
 		return "rule", err
 	}

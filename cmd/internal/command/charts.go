@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -22,12 +23,21 @@ type chartLocation struct {
 
 // resolveCharts turns any command's argument into charts: a folder, an archive, or a tree to search.
 func (s *session) resolveCharts(argument string) ([]chartLocation, error) {
+	if argument == "" {
+		return nil, errors.New("the name of a chart is empty")
+	}
 	if mayBeRemote(argument) {
 		return s.resolveRemote(argument)
 	}
 	info, err := os.Stat(argument)
 	if err != nil {
 		return nil, fmt.Errorf("no chart at %s: %w", argument, withoutPath(err))
+	}
+	// A shell's charts/* takes in whatever link a pull request brings.
+	if tree, ok := gitWorkTree("."); ok {
+		if err := checkLink(argument, tree); err != nil {
+			return nil, fmt.Errorf("cannot read the chart %s: %w", argument, err)
+		}
 	}
 	paths := []string{argument}
 	switch {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/config"
 	"github.com/chartfit/chartfit/cmd/internal/suggest"
@@ -32,7 +33,7 @@ func (s *session) loadConfig() error {
 		}
 	}
 	known := s.config.AllEnvironments()
-	for _, name := range s.flags.StringSlice("env") {
+	for _, name := range s.chosenEnvironments() {
 		if len(known) == 0 {
 			return fmt.Errorf("--env %s: no environments are defined; `chartfit init` starts a %s", name, config.Name)
 		}
@@ -76,10 +77,19 @@ func (c chartLocation) configKey() string {
 	return c.name
 }
 
+// chosenEnvironments reads --env, which takes commas as Helm's list flags do.
+func (s *session) chosenEnvironments() []string {
+	var names []string
+	for _, word := range s.flags.StringSlice("env") {
+		names = append(names, strings.Split(word, ",")...)
+	}
+	return names
+}
+
 // environmentsOf names the environments to check a chart in, "" standing for none, and tells
 // whether --env left some out.
 func (s *session) environmentsOf(chart chartLocation) (names []string, partial bool) {
-	all, chosen := s.config.EnvironmentsOf(s.config.ChartFor(chart.configKey())), s.flags.StringSlice("env")
+	all, chosen := s.config.EnvironmentsOf(s.config.ChartFor(chart.configKey())), s.chosenEnvironments()
 	switch {
 	case len(chosen) > 0 && chart.name == stdinName:
 		return chosen, false

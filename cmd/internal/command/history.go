@@ -109,6 +109,9 @@ func (s *session) queryPrometheus(url string, targets []history.Target, options 
 }
 
 func (s *session) openRecording(path string, targets []history.Target, options history.Options) (*history.History, error) {
+	if err := checkLink(path, s.repository); err != nil {
+		return nil, fmt.Errorf("cannot read the recording %s: %w", path, err)
+	}
 	recorded, err := decodeFile(path)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("cannot read the recording %s: %w", path, cause.Err)

@@ -40,6 +40,9 @@ func runInit(s *session) error {
 	if err := safefile.Write(config.Name, config.Starter(charts), absolute(".")); err != nil {
 		return err
 	}
+	if above, exists := config.Find(absolute(".."), repositoryOf(".", ".")); exists {
+		s.noticef("runs in this folder now leave out %s", relative(above))
+	}
 	s.noticef("wrote %s with %s; read it, then run `chartfit lint`", config.Name, output.Plural(len(charts), "chart"))
 	return nil
 }

@@ -68,6 +68,9 @@ func (s *session) readSetFiles(t *target) error {
 // readIfPiped returns the name by which workers know a file, having put a pipe's content in s.piped.
 func (s *session) readIfPiped(path string) (string, error) {
 	if path == "-" || path == "/dev/stdin" {
+		if isTerminal(s.stdin) {
+			s.noticeOnce("reading from the terminal; end with Ctrl-D, or pipe the input in")
+		}
 		return stdinName, s.readPipe(stdinName, func() (io.ReadCloser, error) { return io.NopCloser(s.stdin), nil })
 	}
 	info, err := os.Stat(path)
@@ -77,9 +80,9 @@ func (s *session) readIfPiped(path string) (string, error) {
 	case info.IsDir():
 		return "", errors.New("it is a folder")
 	case info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/fd/"):
-		return relative(path), s.checkLink(path)
+		return relative(path), checkLink(path, s.repository)
 	}
-	if err := s.checkLink(path); err != nil {
+	if err := checkLink(path, s.repository); err != nil {
 		return "", err
 	}
 	name := "<pipe " + filepath.Base(path) + ">"
@@ -87,12 +90,12 @@ func (s *session) readIfPiped(path string) (string, error) {
 }
 
 // checkLink lets the user name a file anywhere, but not a link that someone put in the repository to lead out of it.
-func (s *session) checkLink(path string) error {
-	if !isWithin(s.repository, absolute(path)) || strings.HasPrefix(absolute(path), "/dev/") {
+func checkLink(path, repository string) error {
+	if !isWithin(repository, absolute(path)) || strings.HasPrefix(absolute(path), "/dev/") {
 		return nil
 	}
-	if err := config.Confined(absolute(path), s.repository); err != nil {
-		return fmt.Errorf("it %w; if that is meant, name the file that it leads to", err)
+	if err := config.Confined(absolute(path), repository); err != nil {
+		return fmt.Errorf("it %w; if that is meant, name what it leads to", err)
 	}
 	return nil
 }

@@ -34,6 +34,9 @@ func (s *session) readBaseline() (baselineFile, error) {
 		}
 		return file, nil
 	}
+	if err := checkLink(file.path, s.repository); err != nil {
+		return file, fmt.Errorf("cannot read the baseline %s: %w", file.path, err)
+	}
 	data, err := os.ReadFile(file.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !updating:

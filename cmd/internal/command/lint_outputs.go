@@ -20,6 +20,8 @@ func (s *session) destinations() ([]destination, error) {
 	for _, word := range s.flags.StringSlice("output") {
 		format, file, toFile := strings.Cut(word, "=")
 		switch {
+		case !toFile && strings.Contains(format, "."):
+			return nil, fmt.Errorf("-o takes a format; to write a file, give -o FORMAT=%s", format)
 		case !slices.Contains(output.Names(), format):
 			return nil, fmt.Errorf("unknown format %q%s", format, suggest.Among(format, output.Names()))
 		case toFile && file == "":

@@ -38,7 +38,7 @@ func (s *session) lintTargets() ([]target, error) {
 		}
 		targets = append(targets, own...)
 	}
-	chosen := strings.Join(s.flags.StringSlice("env"), " or ")
+	chosen := strings.Join(s.chosenEnvironments(), " or ")
 	if without > 0 && len(targets) == 0 {
 		return nil, fmt.Errorf("none of these charts has the environment %s", chosen)
 	}

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -103,7 +104,16 @@ func usageError(c *cli.Context, err error, inCommand bool) error {
 	if !inCommand {
 		return fmt.Errorf("%w; flags go after the command", err)
 	}
-	return fmt.Errorf("%w; see `%s --help`", err, c.Command.HelpName)
+	// Go's flag package spells flags with one dash, and does not say what it expected.
+	message := strings.Replace(err.Error(), " for flag -", " for --", 1)
+	for _, flag := range c.Command.Flags {
+		if _, ok := flag.(*cli.DurationFlag); ok {
+			name := "--" + flag.Names()[0]
+			message = strings.Replace(message, name+": parse error", name+": expected a duration such as 30s", 1)
+		}
+	}
+	message = strings.Replace(message, ": parse error", ": expected a number", 1)
+	return fmt.Errorf("%s; see `%s --help`", message, c.Command.HelpName)
 }
 
 func unknownCommand(c *cli.Context) error {

@@ -67,7 +67,7 @@ func (s *session) oneTargetOf(resolve func(argument string) ([]chartLocation, er
 	environments, _ := s.environmentsOf(charts[0])
 	switch {
 	case len(environments) == 0:
-		return target{}, fmt.Errorf("%s does not have the environment %s", charts[0].name, strings.Join(s.flags.StringSlice("env"), " or "))
+		return target{}, fmt.Errorf("%s does not have the environment %s", charts[0].name, strings.Join(s.chosenEnvironments(), " or "))
 	case len(environments) > 1:
 		return target{}, fmt.Errorf("%s has the environments %s; pick one with --env, or none with --no-config",
 			charts[0].name, strings.Join(environments, ", "))

@@ -108,6 +108,8 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path render.Path) 
 			d.decode(pair.value, item, path.Child(pair.key.Value))
 			into.SetMapIndex(reflect.ValueOf(pair.key.Value), item)
 		}
+	case into.Type() == reflect.TypeFor[Chart]() && node.Kind == yaml.ScalarNode:
+		d.report(d.locate(node), "%s must be a map: write \"- path: %s\"", name, node.Value)
 	case kind == reflect.Struct, kind == reflect.Map:
 		d.report(d.locate(node), "%s must be a map of keys and values", name)
 	case kind == reflect.Slice && node.Kind == yaml.SequenceNode:

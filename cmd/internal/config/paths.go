@@ -54,7 +54,7 @@ func (c *Config) Resolve(chart, name string) (Environment, error) {
 	resolve := func(path *string) {
 		full, err := c.locate(*path, placeholders.Replace(*path))
 		if _, missing := os.Stat(full); err == nil && missing != nil && path != &merged.History.Recording {
-			err = c.problemWith(*path, "there is no file %s", filepath.ToSlash(filepath.Clean(placeholders.Replace(*path))))
+			err = c.missingFile(*path, placeholders.Replace(*path), chart)
 		}
 		*path, problems = full, append(problems, err)
 	}
@@ -70,6 +70,14 @@ func (c *Config) Resolve(chart, name string) (Environment, error) {
 	return merged, errors.Join(problems...)
 }
 
+func (c *Config) missingFile(written, path, chart string) error {
+	hint := ""
+	if _, err := os.Stat(filepath.Join(chart, written)); err == nil && filepath.IsAbs(chart) {
+		hint = "; paths start at this file's folder, so write $chart/" + written
+	}
+	return c.problemWith(written, "there is no file %s%s", filepath.ToSlash(filepath.Clean(path)), hint)
+}
+
 // IsRemote reports whether the chart would have to be pulled.
 func (c Chart) IsRemote() bool { return c.Version != "" || strings.Contains(c.Path, "://") }
 
@@ -77,7 +85,14 @@ func (c Chart) IsRemote() bool { return c.Version != "" || strings.Contains(c.Pa
 func (c *Config) LocateChart(chart Chart) (string, error) {
 	path, err := c.Locate(chart.Path)
 	if _, missing := os.Stat(path); err == nil && missing != nil {
-		return "", c.problemWith(chart.Path, "there is no chart at %s; a chart from a Helm repository needs its version", chart.Path)
+		hint := ""
+		first, _, _ := strings.Cut(chart.Path, "/")
+		if strings.Contains(chart.Path, "*") {
+			hint = "; a path takes no *, and a folder stands for all the charts below it"
+		} else if _, err := os.Stat(filepath.Join(c.folder, first)); err != nil && remote.MayBeInRepository(chart.Path) {
+			hint = "; a chart from a Helm repository needs its version"
+		}
+		return "", c.problemWith(chart.Path, "there is no chart at %s%s", chart.Path, hint)
 	}
 	return path, err
 }

@@ -82,6 +82,9 @@ func (v validator) environments(environments map[string]Environment, at render.P
 }
 
 func (v validator) environment(e Environment, at render.Path) {
+	for i, pair := range e.Set {
+		v.require(strings.Contains(pair, "="), at.Child("set").Index(i), "an item of set must be KEY=VALUE, as for --set")
+	}
 	if e.KubeVersion != "" {
 		_, err := version.ParseGeneric(e.KubeVersion)
 		v.require(err == nil, at.Child("kubeVersion"), "%q is not a Kubernetes version such as 1.33", e.KubeVersion)

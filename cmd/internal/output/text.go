@@ -118,6 +118,9 @@ func place(at render.Location) string { return at.File + ":" + strconv.Itoa(at.L
 
 func subject(f Finding) string {
 	if f.Object.Kind == "" {
+		if len(f.Key) > 0 && f.Chart != "." && !strings.HasPrefix(f.Location.File, f.Chart+"/") {
+			return "chart " + f.Chart // other charts may share the values file
+		}
 		return ""
 	}
 	text := f.Object.String()
@@ -188,6 +191,9 @@ func (p printer) footer(report *Report) {
 	summary := strings.Join(counts, ", ") + " in " + checked
 	if len(hidden) > 0 {
 		summary += " (" + strings.Join(hidden, ", ") + ")"
+	}
+	if len(report.Charts) == 0 {
+		summary = "No chart needed checking"
 	}
 	p.line(summary, ".")
 

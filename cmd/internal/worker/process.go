@@ -61,8 +61,8 @@ func (p *process) stop() {
 func (p *process) run(ctx context.Context, job request) (json.RawMessage, error) {
 	limited, expire := context.WithCancelCause(ctx)
 	defer expire(nil)
-	timer := func(cause Cause, factor time.Duration) *time.Timer {
-		return time.AfterFunc(factor*job.Limits.Time, func() { expire(&StoppedError{Cause: cause}) })
+	timer := func(cause Cause, factor int64) *time.Timer {
+		return time.AfterFunc(time.Duration(factor)*job.Limits.Time, func() { expire(&StoppedError{Cause: cause}) })
 	}
 	defer timer(OutOfJobTime, jobTimeFactor).Stop()
 	renderTimer := timer(OutOfTime, starvedTimeFactor)

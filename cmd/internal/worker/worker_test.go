@@ -59,7 +59,7 @@ var testJob = Define("test", func(behaviour string) (string, error) {
 			kept = [][]byte{make([]byte, 1<<20)}
 		}
 	case "recurse":
-		recurse(0)
+		os.Exit(recurse(0))
 	case "panic":
 		_ = kept[len(kept)]
 	case "exit":

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chartfit/chartfit/cmd/internal/config"
 	"github.com/chartfit/chartfit/cmd/internal/gitbase"
+	"github.com/chartfit/chartfit/cmd/internal/safefile"
 )
 
 func baseFlag(usage string) cli.Flag { return &cli.StringFlag{Name: "base", Usage: usage} }
@@ -78,7 +79,7 @@ func (b *baseCommit) canCompare(t target) error {
 	switch {
 	case t.Chart == stdinName:
 		return errors.New("--base cannot tell what the manifests on stdin were before; use --baseline")
-	case !t.isRemote() && !isWithin(b.s.repository, absolute(t.Chart)):
+	case !t.isRemote() && !safefile.Within(b.s.repository, absolute(t.Chart)):
 		return fmt.Errorf("--base compares within one repository, and %s lies outside %s", t.Name, b.s.repository)
 	}
 	return nil

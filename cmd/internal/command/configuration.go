@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/config"
+	"github.com/chartfit/chartfit/cmd/internal/safefile"
 	"github.com/chartfit/chartfit/cmd/internal/suggest"
 )
 
@@ -59,7 +60,7 @@ func (s *session) commonFolder() string {
 		if common == "" {
 			common = folder
 		}
-		for !isWithin(common, folder) && common != filepath.Dir(common) {
+		for !safefile.Within(common, folder) && common != filepath.Dir(common) {
 			common = filepath.Dir(common)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/chartfit/chartfit/cmd/internal/config"
 	"github.com/chartfit/chartfit/cmd/internal/output"
+	"github.com/chartfit/chartfit/cmd/internal/safefile"
 )
 
 // stdinName stands for standard input in locations.
@@ -91,10 +91,10 @@ func (s *session) readIfPiped(path string) (string, error) {
 
 // checkLink lets the user name a file anywhere, but not a link that someone put in the repository to lead out of it.
 func checkLink(path, repository string) error {
-	if !isWithin(repository, absolute(path)) || strings.HasPrefix(absolute(path), "/dev/") {
+	if !safefile.Within(repository, absolute(path)) || strings.HasPrefix(absolute(path), "/dev/") {
 		return nil
 	}
-	if err := config.Confined(absolute(path), repository); err != nil {
+	if err := safefile.Readable(absolute(path), repository); err != nil {
 		return fmt.Errorf("it %w; if that is meant, name what it leads to", err)
 	}
 	return nil

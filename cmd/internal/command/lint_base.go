@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/chartfit/chartfit/cmd/internal/output"
+	"github.com/chartfit/chartfit/cmd/internal/safefile"
 )
 
 // openLintBase returns nil without --base.
@@ -79,7 +80,7 @@ func (b *baseCommit) compare(targets []target, report *lintReport) (known map[st
 
 // isInStandIn reports whether a finding lies in files that the base only borrowed, and may never have had.
 func (b *baseCommit) isInStandIn(f output.Finding) bool {
-	return slices.ContainsFunc(b.StandIns, func(standIn string) bool { return isWithin(standIn, absolute(f.Location.File)) })
+	return slices.ContainsFunc(b.StandIns, func(standIn string) bool { return safefile.Within(standIn, absolute(f.Location.File)) })
 }
 
 // occurrence is a finding in one environment. Where it stands does not count, so files may move.

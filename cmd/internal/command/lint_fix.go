@@ -97,7 +97,7 @@ func (s *session) confineFix(t target, path string) string {
 	if slices.ContainsFunc(splitCommas(s.flags.StringSlice("values")), func(named string) bool { return absolute(named) == absolute(path) }) {
 		return cmp.Or(safefile.Confine(path, t.Options.Repository), safefile.Confine(path, s.repository))
 	}
-	if isWithin(s.repository, absolute(path)) {
+	if safefile.Within(s.repository, absolute(path)) {
 		return s.repository
 	}
 	return cmp.Or(t.Options.Repository, s.repository)

@@ -7,6 +7,7 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/baseline"
 	"github.com/chartfit/chartfit/cmd/internal/config"
 	"github.com/chartfit/chartfit/cmd/internal/output"
+	"github.com/chartfit/chartfit/cmd/internal/safefile"
 	"github.com/chartfit/chartfit/cmd/internal/suppress"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
@@ -107,7 +108,7 @@ func (s *session) chartOfProblem(r *lintReport, problem *suppress.Problem) (stri
 		return charts[0], true
 	}
 	// A values file outside the chart may serve other charts too.
-	shared := !inConfig && !r.coverage.whole && !isWithin(absolute(charts[0]), absolute(problem.Location.File))
+	shared := !inConfig && !r.coverage.whole && !safefile.Within(absolute(charts[0]), absolute(problem.Location.File))
 	switch flag := r.coverage.otherFacts(charts[0], problem.Entry.Rule); {
 	case shared || slices.ContainsFunc(valuesFlags, s.flags.IsSet):
 		problem.Severity, problem.Help = rules.Note, "remove it, unless a run with other values or charts needs it"

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/chartfit/chartfit/cmd/internal/config"
 	"github.com/chartfit/chartfit/cmd/internal/output"
+	"github.com/chartfit/chartfit/cmd/internal/safefile"
 )
 
 // lintTargets resolves lint's arguments to each chart in each of its environments.
@@ -86,7 +86,7 @@ func (s *session) lintCharts() ([]chartLocation, error) {
 func (s *session) configuredCharts() ([]chartLocation, error) {
 	var charts []chartLocation
 	here := absolute(".")
-	everything := !isWithin(s.config.Folder(), here) || here == s.config.Folder()
+	everything := !safefile.Within(s.config.Folder(), here) || here == s.config.Folder()
 	for _, entry := range s.config.Charts {
 		if entry.IsRemote() {
 			found, err := s.configuredRemote(entry)
@@ -105,7 +105,7 @@ func (s *session) configuredCharts() ([]chartLocation, error) {
 			return nil, fmt.Errorf("%s: %w", s.config.Path, err)
 		}
 		for _, chart := range found {
-			if everything || isWithin(here, absolute(chart.path)) || isWithin(absolute(chart.path), here) {
+			if everything || safefile.Within(here, absolute(chart.path)) || safefile.Within(absolute(chart.path), here) {
 				charts = append(charts, chart)
 			}
 		}
@@ -152,7 +152,7 @@ func (s *session) targetsOf(chart chartLocation) ([]target, error) {
 	}
 	for _, file := range files {
 		path := filepath.Join(chart.path, file)
-		if err := config.Confined(absolute(path), chart.repository); err != nil {
+		if err := safefile.Readable(absolute(path), chart.repository); err != nil {
 			s.skipped = append(s.skipped, fmt.Sprintf("%s, which %v", relative(path), err))
 			continue
 		}

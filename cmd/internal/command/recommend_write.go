@@ -106,7 +106,7 @@ func maskedByFlag(report *recommend.Report) error {
 // diffPath names the file for `git apply`, which follows no symlink and takes no "..".
 func (s *session) diffPath(file valuesFile) string {
 	here, err := filepath.EvalSymlinks(absolute("."))
-	if err == nil && isWithin(here, file.Real) {
+	if err == nil && safefile.Within(here, file.Real) {
 		return relativeTo(here, file.Real)
 	}
 	folder, ok := gitWorkTree(filepath.Dir(file.Real))

@@ -3,6 +3,8 @@ package command
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/chartfit/chartfit/cmd/internal/safefile"
 )
 
 // repositoryOf finds the repository of a chart that was found through argument: the git work tree
@@ -11,7 +13,7 @@ func repositoryOf(chart, argument string) string {
 	if tree, ok := gitWorkTree(chart); ok {
 		return tree
 	}
-	if directory := absolute("."); isWithin(directory, absolute(argument)) {
+	if directory := absolute("."); safefile.Within(directory, absolute(argument)) {
 		return directory
 	}
 	if info, err := os.Stat(argument); err == nil && !info.IsDir() {
@@ -29,12 +31,6 @@ func gitWorkTree(path string) (string, bool) {
 			return "", false
 		}
 	}
-}
-
-// isWithin compares two absolute paths by their text alone.
-func isWithin(folder, path string) bool {
-	rest, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rest)
 }
 
 func isOnDisk(path string) bool {
@@ -65,7 +61,7 @@ func checkoutRoot() string {
 		return tree
 	}
 	for _, variable := range []string{"GITHUB_WORKSPACE", "CI_PROJECT_DIR"} {
-		if folder := os.Getenv(variable); folder != "" && isWithin(folder, absolute(".")) {
+		if folder := os.Getenv(variable); folder != "" && safefile.Within(folder, absolute(".")) {
 			return folder
 		}
 	}

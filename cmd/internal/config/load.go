@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/chartfit/chartfit/cmd/internal/safefile"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -26,7 +27,7 @@ const largestFile = 1 << 20
 
 // Find looks for the file from a folder up to the repository's root. Both are absolute.
 func Find(folder, repository string) (string, bool) {
-	for ; within(repository, folder); folder = filepath.Dir(folder) {
+	for ; safefile.Within(repository, folder); folder = filepath.Dir(folder) {
 		for _, name := range []string{Name, ".chartfit.yml"} {
 			if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
 				return filepath.Join(folder, name), true
@@ -45,7 +46,7 @@ func Load(path, repository string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := Confined(full, repository); err != nil {
+	if err := safefile.Readable(full, repository); err != nil {
 		return nil, fmt.Errorf("%s %w", path, err)
 	}
 	file, err := os.Open(path)

@@ -1,15 +1,14 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/remote"
+	"github.com/chartfit/chartfit/cmd/internal/safefile"
 )
 
 // ChartFor returns the entry that names a chart most closely, or else an empty one. The chart is
@@ -105,7 +104,7 @@ func (c *Config) locate(written, path string) (string, error) {
 	if filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
 		return "", c.problemWith(written, "%s is absolute; write it from this file's folder", path)
 	}
-	if err := Confined(full, c.repository); err != nil {
+	if err := safefile.Readable(full, c.repository); err != nil {
 		return "", c.problemWith(written, "%s %v", path, err)
 	}
 	return full, nil
@@ -118,30 +117,4 @@ func (c *Config) Folder() string { return c.folder }
 func (c *Config) problemWith(text, format string, args ...any) error {
 	at := c.places.byText[text]
 	return fmt.Errorf("%s:%d:%d: %s", c.Path, at.Line, at.Column, fmt.Sprintf(format, args...))
-}
-
-// Confined refuses an absolute path that leads out of the repository, by itself or through a link,
-// or into .git, where a CI job keeps its token. The path need not exist.
-func Confined(path, repository string) error {
-	root, rootErr := filepath.EvalSymlinks(repository)
-	resolved, err := filepath.EvalSymlinks(path)
-	for errors.Is(err, fs.ErrNotExist) && path != filepath.Dir(path) {
-		path = filepath.Dir(path)
-		resolved, err = filepath.EvalSymlinks(path)
-	}
-	if err = cmp.Or(rootErr, err); err != nil {
-		return fmt.Errorf("cannot be followed: %w", err)
-	}
-	if !within(root, resolved) {
-		return errors.New("leads outside the repository")
-	}
-	if within(strings.ToLower(filepath.Join(root, ".git")), strings.ToLower(resolved)) {
-		return errors.New("leads into git's own folder")
-	}
-	return nil
-}
-
-func within(folder, path string) bool {
-	rest, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rest)
 }

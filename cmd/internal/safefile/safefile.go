@@ -1,4 +1,4 @@
-// Package safefile replaces users' files so that nothing is lost and nothing else is touched.
+// Package safefile keeps reads and writes inside the repository, and replaces files so that nothing is lost.
 package safefile
 
 import (
@@ -68,10 +68,8 @@ func Confine(path, repository string) string {
 	}
 	for folder != filepath.Dir(folder) {
 		folder = filepath.Dir(folder)
-		if resolved, err := realPath(folder); err == nil {
-			if inside, err := filepath.Rel(root, resolved); err == nil && filepath.IsLocal(inside) {
-				return repository
-			}
+		if resolved, err := realPath(folder); err == nil && Within(root, resolved) {
+			return repository
 		}
 	}
 	return ""

@@ -30,6 +30,7 @@ func (a *adviser) addReplay(row *Autoscaler, s *scaler, replay Comparison[replay
 	row.Evidence = &Comparison[ScalingEvidence]{a.scalingEvidence(replay.Current), a.scalingEvidence(replay.Proposed)}
 	row.Plot = &ReplayPlot{
 		Demand:   a.points(s.load.Demand, 1),
+		Ran:      a.points(s.replicas(), 1),
 		Capacity: Comparison[Points]{a.points(replay.Current.Ready, replay.Current.Cores), a.points(replay.Proposed.Ready, replay.Proposed.Cores)},
 		Replicas: Comparison[Points]{a.points(replay.Current.Ready, 1), a.points(replay.Proposed.Ready, 1)},
 	}

@@ -31,7 +31,7 @@ func (m *member) learnHeap(patched *render.Release, rendered *render.Workload) {
 	heap := heapOf(m.heap)
 	limit := amounts(container.Resources, corev1.ResourceMemory).Limit
 	if after, _ := rules.HeapOf(patched, rendered, container); after.Bytes > 0 && after.Bytes != m.heap.Bytes && limit > 0 {
-		heap = size.Heap{Flag: heap.Flag, Share: min(1, float64(after.Bytes)/limit)}
+		heap = size.Heap{Share: min(1, float64(after.Bytes)/limit)}
 	}
 	if heap != m.input.Heap {
 		m.input.Heap, m.workload.stale = heap, true

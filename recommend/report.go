@@ -155,13 +155,21 @@ type ContainerEvidence struct {
 type Autoscaler struct {
 	Row
 	// Target is the workload that it scales; nil if that is not in the release.
-	Target  *render.ObjectID `json:"target,omitempty"`
-	Current Scaling          `json:"current"`
+	Target *render.ObjectID `json:"target,omitempty"`
+	// Usage is nil without data.
+	Usage   *ReplicaUsage `json:"usage,omitempty"`
+	Current Scaling       `json:"current"`
 	// Proposed is set for Change and NoValuesPath.
 	Proposed *Scaling `json:"proposed,omitempty"`
 	// Evidence and Plot are nil where there was no replay. Their proposed side includes the proposed requests.
 	Evidence *Comparison[ScalingEvidence] `json:"evidence,omitempty"`
 	Plot     *ReplayPlot                  `json:"plot,omitempty"`
+}
+
+// ReplicaUsage is how many replicas really ran.
+type ReplicaUsage struct {
+	MeanReplicas float64 `json:"meanReplicas"`
+	PeakReplicas int     `json:"peakReplicas"`
 }
 
 // Scaling is an autoscaler's settings. A utilization is in percent, and zero where there is no such target.
@@ -199,6 +207,8 @@ type UsagePlot struct {
 // ReplayPlot is the CPU demand of all replicas together, and how the autoscaler answers it.
 type ReplayPlot struct {
 	Demand Points `json:"demand"`
+	// Ran is the replicas that really ran.
+	Ran Points `json:"ran"`
 	// Capacity is the CPU that the ready pods request.
 	Capacity Comparison[Points] `json:"capacity"`
 	Replicas Comparison[Points] `json:"replicas"`

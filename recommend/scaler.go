@@ -92,6 +92,9 @@ func (a *adviser) newScaler(autoscaler *render.Autoscaler, w *workload) *scaler 
 	}
 	s.load = &hpa.Load{Step: a.past.Step, Demand: cpuOf(s.pod), StartupDelay: w.past.StartupDelay}
 	s.leastMin = a.leastMin(s)
+	if s.settings(s.Spec, currentRequests).Metrics[0].Request == 0 {
+		s.notes = append(s.notes, "As the chart stands it cannot scale by CPU, for lack of a CPU request.")
+	}
 	if len(s.external) > 0 {
 		s.load.Floor = s.externalFloor()
 	}

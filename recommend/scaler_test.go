@@ -145,12 +145,14 @@ func TestTuning(t *testing.T) {
 		{"a maximum that binds rises", scaledValues("500m", 80, 2, 10), web + autoscaler(cpuMetric), alone, "keep; change 2-27 at 80%", "sat at its maximum"},
 		{"a high minimum falls, but not to one", scaledValues("500m", 80, 16, 40), web + autoscaler(cpuMetric), alone, "keep; change 2-40 at 85%", ""},
 		{"nor to a disruption budget", scaledValues("500m", 80, 16, 40), web + autoscaler(cpuMetric) + budget, alone, "change 380m/0 256Mi/384Mi; change 8-40 at 85%", ""},
+		{"smaller pods get the maximum for a surge", scaledValues("500m", 50, 2, 28), web + autoscaler(cpuMetric), alone, "change 350m/0 256Mi/384Mi; change 2-36 at 85%", "holds a surge"},
+		{"an idle pod is not made so small that noise scales it", scaledValues("500m", 60, 3, 10), web + autoscaler(cpuMetric), map[string]history.Series{"app": level(0.006)}, "change 50m/0 256Mi/384Mi; keep 3-10 at 60%", ""},
 		{"KEDA", scaledValues("500m", 50, 2, 40), web + scaledObject, alone, "change 350m/0 256Mi/384Mi; change 2-40 at 85%", ""},
 		{"the request is chosen for settings that have no key", scaledValues("100m", 50, 2, 40), web + fixedScaler, alone, "change 210m/0 256Mi/384Mi; no-values-path 2-60 at 85%", "settings that stay"},
-		{"and the settings for a request that has none", scaledValues("1", 100, 2, 40), deployment("web", "{requests: {cpu: 250m, memory: 256Mi}, limits: {memory: 384Mi}}", "") + autoscaler(cpuMetric), alone, "no-values-path 350m/0 256Mi/384Mi; change 2-40 at 85%", ""},
+		{"and the settings for a request that has none", scaledValues("1", 100, 2, 40), deployment("web", "{requests: {cpu: 250m, memory: 256Mi}, limits: {memory: 384Mi}}", "") + autoscaler(cpuMetric), alone, "no-values-path 350m/0 256Mi/384Mi; change 2-51 at 85%", ""},
 		{"a sidecar gets its share", scaledValues("500m", 50, 8, 40), withLog + autoscaler(cpuMetric), map[string]history.Series{"app": demand, "log": daily(0.4, 0, 1)}, "change 320m/0 256Mi/384Mi; change 2-40 at 85%", ""},
 		{"a metric of one container", scaledValues("500m", 50, 2, 40), withLog + autoscaler(containerMetric), map[string]history.Series{"app": demand, "log": daily(0.4, 0, 1)}, "change 350m/0 256Mi/384Mi; change 2-40 at 85%", ""},
-		{"an injected sidecar counts", scaledValues("500m", 50, 2, 40), web + autoscaler(cpuMetric), map[string]history.Series{"app": demand, "proxy": daily(2, 0, 1)}, "change 290m/0 256Mi/384Mi; change 2-40 at 85%", ""},
+		{"an injected sidecar counts", scaledValues("500m", 50, 2, 40), web + autoscaler(cpuMetric), map[string]history.Series{"app": demand, "proxy": daily(2, 0, 1)}, "change 290m/0 256Mi/384Mi; change 2-46 at 85%", ""},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -178,6 +180,15 @@ func TestReplayEvidence(t *testing.T) {
 	if plot := row.Plot; slices.Max(plot.Capacity.Current) != 4 || slices.Max(plot.Capacity.Proposed) < slices.Max(plot.Demand) {
 		t.Errorf("capacity peaks at %g and %g", slices.Max(plot.Capacity.Current), slices.Max(plot.Capacity.Proposed))
 	}
+}
+
+func TestReplicasThatRanAreNotThoseOfTheReplay(t *testing.T) {
+	chart := load(t, "web: {}\ntarget: 80\nleast: 1\nmost: 40", deployment("web", fromValues("web"), "")+autoscaler(cpuMetric))
+	row := advise(t, chart, webUsed(spread("app", level(2), level(6), 200)), recommend.Options{}).Autoscalers[0]
+	if *row.Usage != (recommend.ReplicaUsage{MeanReplicas: 6, PeakReplicas: 6}) || row.Plot.Ran[0] != 6 || row.Evidence.Current.PeakReplicas != 1 {
+		t.Errorf("usage %+v, evidence %+v", row.Usage, row.Evidence)
+	}
+	wantSaid(t, row.Row, "for lack of a CPU request")
 }
 
 func TestAPodIsNotGivenMuchMoreWorkThanItHasDone(t *testing.T) {

@@ -68,7 +68,7 @@ func (m *member) limitVerdicts() []rules.Verdict {
 		verdicts = append(verdicts, m.verdict(rule, "limits", corev1.ResourceMemory, message, help))
 	}
 	if limit := m.input.CPU.Current.Limit; m.input.Throttled() {
-		message := fmt.Sprintf("CPU limit %s is too low: the container was throttled in %.0f%% of periods", size.CPU.Text(limit), 100*usage.Throttling.Share)
+		message := fmt.Sprintf("CPU limit %s is too low: when busy, the container was throttled in %.0f%% of periods", size.CPU.Text(limit), 100*usage.Throttling.Share)
 		verdicts = append(verdicts, m.verdict(rule, "limits", corev1.ResourceCPU, message, raise(size.CPU, limit, m.advice.CPULimit)))
 	}
 	return verdicts

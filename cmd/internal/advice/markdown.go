@@ -47,7 +47,7 @@ func markdownSection(text *strings.Builder, s section) {
 		if row.Proposed != "" {
 			proposed = "**" + row.Proposed + "**"
 		}
-		fmt.Fprintf(text, "| %s | %s | %s | %s | %s |\n", row.Name, row.Current, row.Observed, proposed, markdown.Text(row.Why))
+		fmt.Fprintf(text, "| %s | %s | %s | %s | %s |\n", row.Name, row.Current, markdown.Text(row.Observed), proposed, markdown.Text(row.Why))
 	}
 	if len(s.Evidence) > 0 {
 		var measures []string

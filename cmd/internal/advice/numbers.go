@@ -11,9 +11,22 @@ import (
 	"github.com/chartfit/chartfit/rules/capacity"
 )
 
-func cores(amount float64) string { return capacity.Format(corev1.ResourceCPU, amount) }
+func cores(amount float64) string {
+	if amount > 0 && amount < 0.001 {
+		return "<1m"
+	}
+	if amount > 1 {
+		amount = math.Round(amount*100) / 100
+	}
+	return capacity.Format(corev1.ResourceCPU, amount)
+}
 
-func bytes(amount float64) string { return capacity.Format(corev1.ResourceMemory, amount) }
+func bytes(amount float64) string {
+	if amount > 10<<20 {
+		amount = math.Round(amount/(1<<20)) * (1 << 20)
+	}
+	return capacity.Format(corev1.ResourceMemory, amount)
+}
 
 // amount keeps three digits of a large number, and two of a small one.
 func amount(number float64) string {

@@ -59,23 +59,28 @@ func containerSection(report *recommend.Report, row recommend.Container) section
 		role = "injected sidecar"
 	}
 	s := newSection(fmt.Sprintf("%s, %s %s", row.ObjectID, cmp.Or(role, "container"), row.Container), row.Row)
-	usage := row.Usage
-	if usage == nil {
+	if row.Usage == nil && row.Proposed == nil {
 		return s
 	}
-	s.Basis = basis(row.Row, coverage(row.Row))
-	if usage.Runs > 0 {
-		s.Basis = basis(row.Row, output.Plural(usage.Runs, "run"))
+	var cpuUsed, cpuPeak, memoryUsed, memoryPeak string
+	if usage := row.Usage; usage != nil {
+		s.Basis = basis(row.Row, coverage(row.Row))
+		if usage.Runs > 0 {
+			s.Basis = basis(row.Row, output.Plural(usage.Runs, "run"))
+		}
+		cpuUsed, cpuPeak = "p95 "+cores(usage.CPUP95), "peak "+cores(usage.CPUPeak)
+		memoryUsed, memoryPeak = "p95 "+bytes(float64(usage.MemoryP95)), "peak "+bytes(float64(usage.MemoryPeak))
+		if usage.OOMKills > 0 {
+			memoryPeak += ", " + output.Plural(usage.OOMKills, "OOM kill")
+		}
+	} else {
+		s.Basis = "no data of its own"
 	}
 	now, then := row.Current, *cmp.Or(row.Proposed, &row.Current)
 	const cpu, memory = corev1.ResourceCPU, corev1.ResourceMemory
-	cpuPeak, memoryPeak := "peak "+cores(usage.CPUPeak), "peak "+bytes(float64(usage.MemoryPeak))
-	if usage.OOMKills > 0 {
-		memoryPeak += ", " + output.Plural(usage.OOMKills, "OOM kill")
-	}
-	s.add(row.Row, recommend.CPURequest, "CPU request", written(now.Requests, cpu), "p95 "+cores(usage.CPUP95), written(then.Requests, cpu))
+	s.add(row.Row, recommend.CPURequest, "CPU request", written(now.Requests, cpu), cpuUsed, written(then.Requests, cpu))
 	s.add(row.Row, recommend.CPULimit, "CPU limit", written(now.Limits, cpu), cpuPeak, written(then.Limits, cpu))
-	s.add(row.Row, recommend.MemoryRequest, "memory request", written(now.Requests, memory), "p95 "+bytes(float64(usage.MemoryP95)), written(then.Requests, memory))
+	s.add(row.Row, recommend.MemoryRequest, "memory request", written(now.Requests, memory), memoryUsed, written(then.Requests, memory))
 	s.add(row.Row, recommend.MemoryLimit, "memory limit", written(now.Limits, memory), memoryPeak, written(then.Limits, memory))
 	if evidence := row.Evidence; evidence != nil {
 		type side = recommend.ContainerEvidence
@@ -137,22 +142,26 @@ func autoscalerSection(row recommend.Autoscaler) section {
 		return fmt.Sprintf("%d%%", target)
 	}
 	var mean, peak string
+	if usage := row.Usage; usage != nil {
+		mean, peak = "mean "+amount(usage.MeanReplicas), fmt.Sprint("peak ", usage.PeakReplicas)
+	}
 	if evidence := row.Evidence; evidence != nil {
 		type side = recommend.ScalingEvidence
-		mean, peak = "mean "+amount(evidence.Current.MeanReplicas), fmt.Sprint("peak ", evidence.Current.PeakReplicas)
 		compare(&s, evidence, "minutes overloaded", func(e side) string { return strconv.Itoa(e.MinutesOverloaded) })
 		compare(&s, evidence, "mean replicas", func(e side) string { return amount(e.MeanReplicas) })
 		compare(&s, evidence, "cores reserved", func(e side) string { return amount(e.Cores) })
 		compare(&s, evidence, "GiB reserved", func(e side) string { return amount(e.GiB) })
 	}
 	s.add(row.Row, recommend.CPUUtilization, "CPU target", percent(now.CPUUtilization), "", percent(then.CPUUtilization))
+	s.add(row.Row, "", "memory target", percent(now.MemoryUtilization), "", percent(then.MemoryUtilization))
 	s.add(row.Row, recommend.MinReplicas, "min replicas", fmt.Sprint(now.MinReplicas), mean, fmt.Sprint(then.MinReplicas))
 	s.add(row.Row, recommend.MaxReplicas, "max replicas", fmt.Sprint(now.MaxReplicas), peak, fmt.Sprint(then.MaxReplicas))
 	if plot := row.Plot; plot != nil {
 		s.Charts = []chart{
 			{Name: "demand", Title: "CPU demand against the ready pods' requests, replayed", format: cores,
 				Lines: append([]line{{"demand", "usage", plot.Demand}}, sides(plot.Capacity)...)},
-			{Name: "replicas", Title: "replicas, replayed", format: amount, Lines: sides(plot.Replicas)},
+			{Name: "replicas", Title: "replicas as they ran, and replayed", format: amount,
+				Lines: append([]line{{"ran", "usage", plot.Ran}}, sides(plot.Replicas)...)},
 		}
 	}
 	return s

@@ -103,7 +103,7 @@ func (t terminal) section(s section) {
 		for _, m := range s.Evidence {
 			measures = append(measures, m.String())
 		}
-		t.flow("  on this history ", ";", measures)
+		t.flow("  in the history: ", ";", measures)
 	}
 	for _, note := range s.Notes {
 		t.flow("  note: ", "", strings.Fields(note))

@@ -148,6 +148,9 @@ func summary(report *recommend.Report, sections []section) []string {
 }
 
 func shift(from, to float64, unit string) string {
+	if amount(from) == amount(to) {
+		return amount(from) + " " + unit + " as before"
+	}
 	text := fmt.Sprintf("%s → %s %s", amount(from), amount(to), unit)
 	if from > 0 {
 		text += fmt.Sprintf(" (%+.0f%%)", 100*(to/from-1))

@@ -31,7 +31,7 @@ func TestSizesAreScoredOnTheLaterDays(t *testing.T) {
 	for slot := range 10 * slotsPerDay {
 		cores, bytes := 1.0, 1.0*gibibyte
 		if slot >= 9*slotsPerDay {
-			cores, bytes = 1.05, 1.2*gibibyte
+			cores, bytes = 1.05, 1.17*gibibyte
 		}
 		fmt.Fprintf(&trace, "%d,%g,%.0f\n", 300*slot, cores, bytes)
 	}
@@ -39,7 +39,7 @@ func TestSizesAreScoredOnTheLaterDays(t *testing.T) {
 	for _, want := range []string{
 		"| KRR | 1.000 | 33.33% | 1.000 | 33.33% | 1.000 | 1 |",
 		"| VPA | 1.150 | 0.00% | 1.000 | 33.33% | 1.000 | 1 |",
-		"| chartfit balanced | 1.100 | 0.00% | 1.005 | 33.33% | 1.087 | 0 |",
+		"| chartfit balanced | 1.100 | 0.00% | 1.005 | 33.33% | 1.033 | 0 |",
 	} {
 		if err != nil || !strings.Contains(printed, want) {
 			t.Errorf("error %v, or no %q in\n%s", err, want, printed)

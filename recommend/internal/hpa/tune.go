@@ -28,9 +28,10 @@ const (
 	// Current settings stay if they hold within keepBudget times the budget, at up to keepCost times the least cost.
 	keepBudget = 1.25
 	keepCost   = 1.1
-	// A pod size must be this much cheaper than a preferred one.
-	otherPodCost = 0.98
-	// The maximum must hold surge times the highest demand at the target. One that holds tightSurge times it is left alone.
+	// Another pod size or target must be this much cheaper than the preferred one.
+	worthAnEdit = 0.98
+	// The maximum must hold surge times the highest demand at the target. Where
+	// the other settings stay, one that holds tightSurge times it stays too.
 	surge      = 1.5
 	tightSurge = 1.1
 )
@@ -99,7 +100,7 @@ func Tune(problem Problem) Solution {
 	}
 	best := candidate{cost: math.Inf(1)}
 	for pod := range t.Pods {
-		if found := t.search(pod, best.cost); found.cost < otherPodCost*best.cost {
+		if found := t.search(pod, best.cost); found.cost < worthAnEdit*best.cost {
 			best = found
 		}
 	}
@@ -108,6 +109,19 @@ func Tune(problem Problem) Solution {
 	}
 	if current, ok := t.nearEnough(best.Settings); ok {
 		return Solution{Settings: current, Pod: -1, Holds: true}
+	}
+	return t.withCurrentTarget(best)
+}
+
+// withCurrentTarget spares the edit of a target that gains next to nothing.
+func (t *tuner) withCurrentTarget(best candidate) Solution {
+	pod := t.Pods[best.Pod]
+	if pod.Target() == best.Target() || pod.Target() > t.Profile.highestTarget {
+		return best.Solution
+	}
+	settings := t.with(pod, pod.Target(), best.Min)
+	if outcome := t.stressed.run(settings); outcome.Overloaded <= t.stressed.giveUp && worthAnEdit*settings.Cost(outcome, t.GiBPrice) <= best.cost {
+		best.Settings = settings
 	}
 	return best.Solution
 }
@@ -181,11 +195,12 @@ func (t *tuner) with(pod Settings, target, minimum int) Settings {
 	pod.Metrics = slices.Clone(pod.Metrics)
 	pod.Metrics[0].Utilization = target
 	pod.Min = minimum
-	return t.withRoom(pod)
+	return t.withRoom(pod, surge)
 }
 
-func (t *tuner) withRoom(settings Settings) Settings {
-	if !t.FixedMax && settings.Max < max(settings.Min, t.podsFor(settings, tightSurge)) {
+// withRoom raises a maximum that cannot hold the least multiple of the highest demand.
+func (t *tuner) withRoom(settings Settings, least float64) Settings {
+	if !t.FixedMax && settings.Max < max(settings.Min, t.podsFor(settings, least)) {
 		settings.Max = max(settings.Min, t.podsFor(settings, surge))
 	}
 	return settings
@@ -205,7 +220,7 @@ func (t *tuner) nearEnough(best Settings) (Settings, bool) {
 	if t.Current == nil {
 		return Settings{}, false
 	}
-	current := t.withRoom(*t.Current)
+	current := t.withRoom(*t.Current, tightSurge)
 	plain := trial{load: t.Load, scale: 1, giveUp: math.MaxInt}
 	outcome := plain.run(current)
 	return current, outcome.OverloadedShare() <= min(keepBudget*t.Profile.budget, 0.01) &&
@@ -223,7 +238,7 @@ func (t *tuner) leastOverloaded() Solution {
 		}
 	}
 	if t.Current != nil {
-		consider(t.withRoom(*t.Current), -1)
+		consider(t.withRoom(*t.Current, tightSurge), -1)
 	}
 	for pod, settings := range t.Pods {
 		for _, target := range slices.Backward(t.targets(settings)) {

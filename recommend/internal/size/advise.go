@@ -53,7 +53,7 @@ func Advise(c Container) Advice {
 	var advice Advice
 	advice.CPURequest, advice.CPULimit = c.adviseCPU()
 	advice.MemoryRequest, advice.MemoryLimit = c.adviseMemory()
-	advice.Notes = append(c.cpuNotes(), c.memoryNotes()...)
+	advice.Notes = append(c.cpuNotes(), c.memoryNotes(advice.MemoryLimit.Amount)...)
 	if advice.MemoryLimit.Short {
 		advice.Notes = append(advice.Notes, "The memory limit is below what usage needs, so expect OOM kills: it is "+advice.MemoryLimit.Reason+".")
 	}

@@ -35,20 +35,22 @@ func TestAdvise(t *testing.T) {
 		container  Container
 		want, says string
 	}{
-		{"no CPU limit is added", plain, "230m/0 240Mi/288Mi", "p93 of 200m plus headroom"},
+		{"no CPU limit is added", plain, "230m/0 240Mi/264Mi", "p93 of 200m plus headroom"},
 		{"lean", with(plain, func(c *Container) { c.Profile = Lean }), "230m/0 240Mi/240Mi", "p90"},
-		{"safe", with(plain, func(c *Container) { c.Profile = Safe }), "260m/0 240Mi/392Mi", "p99.9"},
-		{"an idle container gets the least amounts", using(steady(0, 2)), "10m/0 16Mi/16Mi", ""},
+		{"safe", with(plain, func(c *Container) { c.Profile = Safe }), "260m/0 240Mi/328Mi", "p99.9"},
+		{"an idle container gets the least amounts", using(steady(0, 2)), "10m/0 16Mi/40Mi", ""},
+		{"with a warning, if it was meant for more", using(steady(0.001, 0.2)).having(0.5, 0, 512, 512), "10m/0 16Mi/40Mi", "idle throughout"},
 		{"near enough is left alone", plain.having(0.25, 0, 256, 384), "250m/0 256Mi/384Mi", "near enough to 230m"},
-		{"far too much is cut", plain.having(2, 0, 2048, 4096), "230m/0 240Mi/288Mi", ""},
-		{"a request below usage is not near enough", plain.having(0.19, 0, 192, 208), "230m/0 240Mi/288Mi", ""},
+		{"far too much is cut", plain.having(2, 0, 2048, 4096), "230m/0 240Mi/264Mi", ""},
+		{"a request below usage is not near enough", plain.having(0.19, 0, 192, 208), "230m/0 240Mi/264Mi", ""},
 
 		{"one spike sets the limit, not the request", memory(func(day float64) float64 {
 			return 200 + 700*math.Floor(math.Exp(-math.Abs(day-3)))
-		}), "230m/0 240Mi/1568Mi", "peak of 900Mi plus a margin, more for its swings"},
+		}), "230m/0 240Mi/1856Mi", "peak of 900Mi plus a margin, more for its swings of 700Mi"},
+		{"noise is no swing", memory(func(day float64) float64 { return 195 + 5*math.Sin(100*day) }), "230m/0 240Mi/264Mi", "plus a margin[]"},
 		{"thin data widens the margin", using(&history.Container{CPUBusiest: over(1, constant(0.2)), MemoryPeak: over(1, constant(4*GiB))}), "230m/0 4480Mi/5504Mi", "thin data"},
 		{"the same on full data", using(steady(0.2, 4096)), "230m/0 4480Mi/4864Mi", ""},
-		{"steady growth is allowed for", memory(func(day float64) float64 { return 2000 + 200*day }), "230m/0 4Gi/5888Mi", "Likely leak: memory grows steadily, by 200Mi a day"},
+		{"steady growth is allowed for", memory(func(day float64) float64 { return 2000 + 200*day }), "230m/0 4Gi/5376Mi", "Likely leak: memory grows steadily, by 200Mi a day"},
 		{"a leak shows through restarts", memory(func(day float64) float64 { return 200 + 100*math.Mod(day, 2) }), "230m/0 480Mi/", "Likely leak"},
 
 		{"an OOM kill raises the limit that killed", killedAt(512).having(0.25, 0, 256, 512), "250m/0 256Mi/640Mi", "1.25 × the 512Mi at which it was OOM-killed"},
@@ -58,6 +60,8 @@ func TestAdvise(t *testing.T) {
 		{"throttling raises the limit by half", throttled(constant(0.5), quarterCore).having(0.1, 0.25, 256, 320), "300m/380m 256Mi/320Mi", "real demand is higher"},
 		{"throttling does not lower the request", throttled(constant(0.5), over(7, constant(2))).having(1, 2, 256, 320), "1/3 256Mi/320Mi", ""},
 		{"throttling at an unknown limit", throttled(constant(0.8), nil).having(0.2, 0.25, 256, 320), "200m/380m 256Mi/320Mi", ""},
+		{"is estimated from the usage, and said to be", throttled(func(day float64) float64 { return 0.5 - 0.25*math.Floor(day/6.9) }, nil).having(0.2, 0.25, 256, 320),
+			"200m/600m 256Mi/320Mi", "1.5 × 400m, the most that the limit that throttled can have been"},
 		{"throttling under an old limit is over", usingChanged(func(c *history.Container) {
 			c.Throttled = over(7, func(day float64) float64 { return 0.6 * math.Floor(math.Exp(-math.Floor(day))) })
 			c.CPULimit = over(7, func(day float64) float64 { return 0.25 + 0.25*min(1, math.Floor(day)) })
@@ -67,18 +71,20 @@ func TestAdvise(t *testing.T) {
 		{"a CPU limit at usage is raised", plain.having(0.2, 0.2, 256, 320), "200m/300m 256Mi/320Mi", "1.5 × the p99"},
 		{"a roomy CPU limit stays", plain.having(1, 2, 256, 320), "230m/2 256Mi/320Mi", "not lowered"},
 		{"unless lint would warn of it", with(plain.having(1, 8, 256, 320), func(c *Container) { c.CPU.Overcommit, c.CPU.OvercommitFloor = 10, 1 }), "230m/2300m 256Mi/320Mi", ""},
-		{"a quota needs a CPU limit", with(plain, func(c *Container) { c.NeedsCPULimit = "quota q needs one" }), "230m/300m 240Mi/288Mi", "since quota q needs one"},
+		{"a quota needs a CPU limit", with(plain, func(c *Container) { c.NeedsCPULimit = "quota q needs one" }), "230m/300m 240Mi/264Mi", "since quota q needs one"},
 		{"a CPU limit covers the start", usingChanged(func(c *history.Container) { c.StartupCPU = 1.5 }).having(0.25, 0.5, 256, 320), "250m/1500m 256Mi/320Mi", "bursts to 1500m"},
 
-		{"Guaranteed stays Guaranteed", with(plain.having(2, 2, 2048, 2048), guaranteed), "230m/230m 288Mi/288Mi", "stays Guaranteed"},
+		{"Guaranteed stays Guaranteed", with(plain.having(2, 2, 2048, 2048), guaranteed), "230m/230m 264Mi/264Mi", "stays Guaranteed"},
 		{"Guaranteed and throttled", with(throttled(constant(0.5), quarterCore).having(0.25, 0.25, 320, 320), guaranteed), "380m/380m 320Mi/320Mi", ""},
 
 		{"a fixed heap holds the limit up", with(plain.having(0.25, 0, 256, 512), func(c *Container) { c.Heap = Heap{Flag: "-Xmx1g", Bytes: GiB, LeastLimit: GiB / 0.9} }),
 			"250m/0 256Mi/1280Mi", "-Xmx1g allows far more than the peak"},
 		{"a heap that follows the limit still holds the peak", with(plain.having(0.25, 0, 256, 4096), func(c *Container) { c.Heap.Share = 0.25 }), "250m/0 256Mi/800Mi", "a heap of 25%"},
+		{"and is said to shrink", with(plain.having(0.25, 0, 256, 4096), func(c *Container) { c.Heap = Heap{Flag: "MaxRAMPercentage=50", Share: 0.5} }),
+			"250m/0 256Mi/400Mi", "at 400Mi it may take 200Mi"},
 		{"a full heap is no reason to grow", with(plain.having(0.25, 0, 200, 224), func(c *Container) { c.Heap.Share = 0.75 }), "250m/0 200Mi/224Mi", ""},
 
-		{"a minimum", with(plain, func(c *Container) { c.CPU.LeastRequest = Bound{0.5, "the minimum"} }), "500m/0 240Mi/288Mi", "the minimum"},
+		{"a minimum", with(plain, func(c *Container) { c.CPU.LeastRequest = Bound{0.5, "the minimum"} }), "500m/0 240Mi/264Mi", "the minimum"},
 		{"a maximum", with(plain, func(c *Container) { c.Memory.MostLimit = Bound{220 * MiB, "LimitRange r"} }), "230m/0 216Mi/220Mi", "expect OOM kills: it is capped by LimitRange r"},
 		{"a ratio raises the request", with(plain.having(1, 4, 256, 320), func(c *Container) { c.CPU.MostRatio = Bound{1.2, "LimitRange r"} }), "250m/300m 256Mi/320Mi", "under LimitRange r"},
 

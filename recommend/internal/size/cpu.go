@@ -16,7 +16,12 @@ const (
 	cpuLimitFloor  = 1.1
 	cpuLimitRoom   = 1.5
 	guaranteedRoom = 1.15
+	// A container that requests meantForWork and never reached idleCores may not have been put to work yet.
+	idleCores    = 0.005
+	meantForWork = 0.1
 )
+
+const throttledUsage = "throttled usage is less than the demand"
 
 func (c Container) adviseCPU() (request, limit Choice) {
 	switch {
@@ -45,8 +50,8 @@ func (c Container) cpuRequest() need {
 	reason := fmt.Sprintf("%s of %s plus headroom", percentile(c.Profile.cpuPercentile), CPU.Text(level))
 	request := near(CPU, max(level, 0.8*want), want, requestTolerance, reason)
 	if c.Usage.Throttling.Share > 0 {
-		request.prefer(Bound{level * throttleRaise, fmt.Sprintf("1.5 × %s, since throttled usage is less than the demand", CPU.Text(level))})
-		request.neverLower()
+		request.prefer(Bound{level * throttleRaise, fmt.Sprintf("1.5 × %s, since %s", CPU.Text(level), throttledUsage)})
+		request.neverLower(throttledUsage)
 	}
 	return request
 }
@@ -70,11 +75,14 @@ func (c Container) cpuLimit() need {
 	}
 	limit.atLeast(Bound{c.Usage.StartupCPU, "the start-up burst of " + CPU.Text(c.Usage.StartupCPU)})
 	if throttled := c.throttledLimit(); throttled > 0 {
-		limit.atLeast(Bound{throttleRaise * throttled, fmt.Sprintf("1.5 × the %s at which %.0f%% of periods were throttled", CPU.Text(throttled), 100*c.Usage.Throttling.Share)})
-	}
-	// A lower CPU limit saves nothing, and bursts shorter than a scrape do not show in the history.
-	if !c.Guaranteed || c.Usage.Throttling.Share > 0 {
-		limit.neverLower()
+		reason := fmt.Sprintf("1.5 × the %s at which it was throttled", CPU.Text(throttled))
+		if c.Usage.Throttling.Estimated && !Same(throttled, c.CPU.Current.Limit) {
+			reason = fmt.Sprintf("1.5 × %s, the most that the limit that throttled can have been", CPU.Text(throttled))
+		}
+		limit.atLeast(Bound{throttleRaise * throttled, reason})
+		limit.neverLower(throttledUsage)
+	} else if !c.Guaranteed {
+		limit.neverLower("that saves nothing, and short bursts do not show")
 	}
 	return limit
 }
@@ -97,13 +105,16 @@ func (c Container) Throttled() bool {
 func (c Container) cpuNotes() []string {
 	var notes []string
 	if throttling := c.Usage.Throttling; throttling.Share > 0 {
-		notes = append(notes, fmt.Sprintf("It was throttled in %.0f%% of CPU periods, so its real demand is higher than the usage shown.", 100*throttling.Share))
+		notes = append(notes, fmt.Sprintf("When busy, it was throttled in %.0f%% of CPU periods, so its real demand is higher than the usage shown.", 100*throttling.Share))
 		if throttling.Estimated && !c.Throttled() && c.CPU.Current.Limit > 0 {
 			notes = append(notes, "The history does not hold past limits, and usage stayed far below the present one. If it ran with this limit, raise it by half.")
 		}
 	}
 	if burst := c.Usage.StartupCPU; c.Usage.Runs == 0 && burst > 2*c.Usage.CPU.Quantile(0.95)+CPU.slack {
 		notes = append(notes, fmt.Sprintf("It bursts to %s of CPU while it starts. A CPU limit below that would slow its start.", CPU.Text(burst)))
+	}
+	if c.Usage.CPU.Quantile(1) < idleCores && c.CPU.Current.Request >= meantForWork {
+		notes = append(notes, "It was idle throughout. If it is a standby or waits for rare work, the history does not show what it needs: keep it with an override.")
 	}
 	return notes
 }

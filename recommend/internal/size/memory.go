@@ -3,10 +3,13 @@ package size
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"strings"
 )
 
 // Heap is a runtime's heap setting. The zero value is none.
 type Heap struct {
+	// Flag is empty where the template works the size out from the limit.
 	Flag string
 	// Bytes is a fixed size, and LeastLimit the smallest memory limit that leaves room beside it.
 	Bytes, LeastLimit float64
@@ -40,7 +43,7 @@ func (c Container) adviseMemory() (Choice, Choice) {
 
 func (c Container) memoryRequest() need {
 	level := c.Usage.Memory.Quantile(c.Profile.memoryPercentile)
-	want := level + min(mostMemoryHeadroom*level, c.Profile.memoryHeadroom*memoryRoot(level))
+	want := level + min(mostMemoryHeadroom*level, c.Profile.memoryHeadroom*math.Sqrt(level*GiB))
 	reason := fmt.Sprintf("%s of %s plus headroom", percentile(c.Profile.memoryPercentile), Memory.Text(level))
 	request := near(Memory, level, want, requestTolerance, reason)
 	if trend := c.Usage.Trend; trend.PerDay > 0 && !trend.Resets {
@@ -67,25 +70,34 @@ func (c Container) SteeredByMemory() bool {
 
 func (c Container) memoryLimit() need {
 	peak := c.Usage.Memory.Quantile(1)
-	margin := c.Profile.limitMargin*peak + c.Profile.limitHeadroom*memoryRoot(peak)
-	swing := c.Profile.limitSwing * memoryRoot(peak-c.Usage.Memory.Quantile(0.5))
-	thin := thinMargin * (1 - c.Usage.Fullness()) * peak
-	growth := c.Usage.Trend.ahead(peak)
-	var causes string
-	switch largest := max(margin/2, swing, thin, growth); largest {
-	case growth:
-		causes = ", more for growth"
-	case swing:
-		causes = ", more for its swings"
-	case thin:
-		causes = ", more for thin data"
+	margin, causes := c.memoryMargin(peak)
+	reason := fmt.Sprintf("peak of %s plus a margin", Memory.Text(peak))
+	if len(causes) > 0 {
+		reason += ", more for " + strings.Join(causes, " and ")
 	}
-	margin += swing + thin + growth
-	want := peak + margin
-	limit := near(Memory, peak+margin/2, want, limitTolerance, fmt.Sprintf("peak of %s plus a margin%s", Memory.Text(peak), causes))
+	limit := near(Memory, peak+margin/2, peak+margin, limitTolerance, reason)
 	c.allowForHeap(&limit, peak)
 	c.allowForKills(&limit)
 	return limit
+}
+
+// memoryMargin is the room above the peak, and what makes it more than a calm container gets.
+func (c Container) memoryMargin(peak float64) (margin float64, causes []string) {
+	// Memory that has jumped tends to jump further. Growth shows as a swing too, so the two do not add up.
+	swing := peak - c.Usage.Memory.Quantile(0.5)
+	jump := min(c.Profile.limitSwings*swing, peak, c.Profile.mostJump)
+	growth := c.Usage.Trend.ahead(peak)
+	switch margin = c.Profile.limitShare*peak + growth; {
+	case jump > margin:
+		margin, causes = jump, append(causes, "its swings of "+Memory.Text(swing))
+	case growth > 0:
+		causes = append(causes, "growth")
+	}
+	thin := thinMargin * (1 - c.Usage.Fullness()) * peak
+	if thin > margin/10 {
+		causes = append(causes, "thin data")
+	}
+	return c.Profile.limitBase + margin + thin, causes
 }
 
 func (c Container) allowForHeap(limit *need, peak float64) {
@@ -109,8 +121,7 @@ func (c Container) allowForKills(limit *need) {
 		return
 	}
 	limit.atLeast(Bound{c.Profile.oomRaise * c.killedAt(), fmt.Sprintf("%g × the %s at which it was OOM-killed", c.Profile.oomRaise, Memory.Text(c.killedAt()))})
-	// What it wanted when it was killed is not in the history.
-	limit.neverLower()
+	limit.neverLower("what it wanted when it was OOM-killed is not in the history")
 }
 
 // killedAt is the limit that killed. Where the history does not say, it is the chart's, if usage came near that.
@@ -129,22 +140,32 @@ func (c Container) Killed() bool {
 
 // Times says how often something happened.
 func Times(count int) string {
-	if count == 1 {
+	switch count {
+	case 1:
 		return "once"
+	case 2:
+		return "twice"
 	}
 	return fmt.Sprintf("%d times", count)
 }
 
-func (c Container) memoryNotes() []string {
+func (c Container) memoryNotes(limit float64) []string {
 	var notes []string
 	if c.Usage.OOMKills > 0 {
-		notes = append(notes, fmt.Sprintf("It was OOM-killed %s, so it wanted more than the peak shown.", Times(c.Usage.OOMKills)))
+		kills := Times(c.Usage.OOMKills)
+		if c.Usage.KilledAt > 0 {
+			kills += " at a limit of " + Memory.Text(c.Usage.KilledAt)
+		}
+		notes = append(notes, fmt.Sprintf("It was OOM-killed %s, so it wanted more than the peak shown.", kills))
 	}
 	if trend := c.Usage.Trend; trend.Leak {
 		notes = append(notes, fmt.Sprintf("Likely leak: memory grows steadily, by %s a day. A higher limit only puts off the OOM kill.", Memory.Text(trend.PerDay)))
 	}
 	if peak := c.Usage.Memory.Quantile(1); c.Heap.Bytes > 2*peak {
 		notes = append(notes, fmt.Sprintf("%s allows far more than the peak of %s. Lower it, and the limit can follow.", c.Heap.Flag, Memory.Text(peak)))
+	}
+	if heap, current := c.Heap, c.Memory.Current.Limit; heap.Share > 0 && heap.Flag != "" && !Same(limit, current) {
+		notes = append(notes, fmt.Sprintf("%s makes the heap follow the limit: at %s it may take %s.", heap.Flag, Memory.Text(limit), Memory.Text(heap.Share*limit)))
 	}
 	return notes
 }

@@ -25,6 +25,8 @@ type need struct {
 	floor, want, ceiling float64
 	reason               string
 	most                 Bound
+	// whyNotLower is set where the current amount stays however far above want it is.
+	whyNotLower string
 }
 
 // near is a need that leaves alone anything from floor up to tolerance times want.
@@ -51,10 +53,9 @@ func (n *need) atMost(most Bound) {
 	}
 }
 
-// neverLower keeps the current amount even where it is far more than usage needs.
-func (n *need) neverLower() { n.ceiling = math.Inf(1) }
+func (n *need) neverLower(why string) { n.ceiling, n.whyNotLower = math.Inf(1), why }
 
-func (n need) isNeverLowered() bool { return math.IsInf(n.ceiling, 1) }
+func (n need) isNeverLowered() bool { return n.whyNotLower != "" }
 
 // amount is what a change would set.
 func (n need) amount() float64 {
@@ -81,7 +82,7 @@ func (n need) settle(current float64) Choice {
 	switch {
 	case Same(current, choice.Amount):
 	case n.isNeverLowered() && current > choice.Amount:
-		choice.Reason = fmt.Sprintf("not lowered; %s would do (%s)", n.unit.Text(choice.Amount), choice.Reason)
+		choice.Reason = "not lowered: " + n.whyNotLower
 	default:
 		choice.Reason = fmt.Sprintf("near enough to %s (%s)", n.unit.Text(choice.Amount), choice.Reason)
 	}

@@ -2,20 +2,18 @@
 // the same usage and the amounts that it advised give the same amounts again.
 package size
 
-import "math"
-
 // Profile holds the constants of the method.
 //
-// Most margins grow with the square root of the amount, in cores or GiB. A small container varies
-// more, relative to its size, than a large one, and room for it costs next to nothing.
+// A request's headroom grows with the square root of the amount, in cores or GiB. A small container
+// varies more, relative to its size, than a large one, and room for it costs next to nothing.
 type Profile struct {
 	// The CPU request is a percentile plus cpuHeadroom × its root.
 	cpuPercentile, cpuHeadroom float64
 	// The memory request is a percentile plus memoryHeadroom × its root.
 	memoryPercentile, memoryHeadroom float64
-	// The memory limit is the peak plus limitMargin × the peak, limitHeadroom × its root, and
-	// limitSwing × the root of its distance from the median.
-	limitMargin, limitHeadroom, limitSwing float64
+	// The memory limit is the peak plus limitBase, plus the larger of limitShare × the peak and
+	// limitSwings × the peak's distance from the median. The latter counts up to the peak, and to mostJump.
+	limitBase, limitShare, limitSwings, mostJump float64
 	// oomRaise multiplies a limit that killed.
 	oomRaise float64
 }
@@ -24,15 +22,15 @@ type Profile struct {
 var (
 	Lean = Profile{
 		cpuPercentile: 0.90, cpuHeadroom: 0.045, memoryPercentile: 0.98, memoryHeadroom: 0.1,
-		limitMargin: 0.04, limitHeadroom: 0.07, limitSwing: 0.15, oomRaise: 1.2,
+		limitBase: 16 * MiB, limitShare: 0.05, limitSwings: 1, mostJump: 0.75 * GiB, oomRaise: 1.2,
 	}
 	Balanced = Profile{
 		cpuPercentile: 0.93, cpuHeadroom: 0.06, memoryPercentile: 0.99, memoryHeadroom: 0.135,
-		limitMargin: 0.1, limitHeadroom: 0.15, limitSwing: 0.5, oomRaise: 1.25,
+		limitBase: 32 * MiB, limitShare: 0.15, limitSwings: 2, mostJump: 1.5 * GiB, oomRaise: 1.25,
 	}
 	Safe = Profile{
 		cpuPercentile: 0.99, cpuHeadroom: 0.12, memoryPercentile: 0.999, memoryHeadroom: 0.25,
-		limitMargin: 0.25, limitHeadroom: 0.3, limitSwing: 0.75, oomRaise: 1.5,
+		limitBase: 64 * MiB, limitShare: 0.3, limitSwings: 3, mostJump: 2 * GiB, oomRaise: 1.5,
 	}
 )
 
@@ -41,5 +39,3 @@ const (
 	MiB = 1 << 20
 	GiB = 1 << 30
 )
-
-func memoryRoot(bytes float64) float64 { return math.Sqrt(max(0, bytes) * GiB) }

@@ -42,8 +42,11 @@ func memoryStep(bytes float64) float64 {
 	return max(8*MiB, math.Exp2(math.Floor(math.Log2(bytes)))/32)
 }
 
+// whole rounds, but not a little to nothing.
+func whole(amount float64) int64 { return int64(max(math.Round(amount), min(1, math.Ceil(amount)))) }
+
 func cpuText(cores float64) string {
-	millicores := int64(math.Round(cores * 1000))
+	millicores := whole(cores * 1000)
 	if millicores%1000 == 0 {
 		return strconv.FormatInt(millicores/1000, 10)
 	}
@@ -51,7 +54,7 @@ func cpuText(cores float64) string {
 }
 
 func memoryText(bytes float64) string {
-	mebibytes := int64(math.Round(bytes / MiB))
+	mebibytes := whole(bytes / MiB)
 	if mebibytes > 0 && mebibytes%1024 == 0 {
 		return fmt.Sprintf("%dGi", mebibytes/1024)
 	}

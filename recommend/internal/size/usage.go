@@ -84,8 +84,10 @@ const (
 // is judged by itself, so that throttling under an old one is not blamed on its successor.
 func heavyThrottling(past *history.Container) Throttling {
 	type period struct {
-		slots, heavy   int
-		share, highest float64
+		slots, heavy int
+		share        float64
+		// ceilings are the most that the limit can have been in each heavy slot.
+		ceilings []float32
 	}
 	byLimit := map[float32]period{}
 	for slot, share := range past.Throttled {
@@ -102,9 +104,7 @@ func heavyThrottling(past *history.Container) Throttling {
 			p.heavy++
 			p.share += float64(share)
 			// Each throttled period used the whole quota.
-			if cores := stats.At(past.CPUBusiest, slot); stats.Known(cores) {
-				p.highest = max(p.highest, float64(cores/share))
-			}
+			p.ceilings = append(p.ceilings, stats.At(past.CPUBusiest, slot)/share)
 		}
 		byLimit[limit] = p
 	}
@@ -115,7 +115,8 @@ func heavyThrottling(past *history.Container) Throttling {
 			highest = limit
 			worst = Throttling{Share: p.share / float64(p.heavy), Limit: math.Round(float64(limit)*1000) / 1000}
 			if limit == 0 {
-				worst.Limit, worst.Estimated = p.highest, true
+				// Throttling is read in longer steps than usage, so the highest few are where the two do not line up.
+				worst.Limit, worst.Estimated = stats.Sorted(p.ceilings).Quantile(0.9), true
 			}
 		}
 	}

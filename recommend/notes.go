@@ -1,0 +1,102 @@
+package recommend
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/chartfit/chartfit/recommend/history"
+	"github.com/chartfit/chartfit/recommend/internal/size"
+	"github.com/chartfit/chartfit/render"
+)
+
+// reasons explains the amounts that are shown, which differ from the advice where the chart has the last word.
+func reasons(advice, shown, current size.Advice, shared bool) []Reason {
+	list := []Reason{}
+	add := func(field Field, unit size.Unit, advice, shown, current size.Choice) {
+		text, cause := advice.Reason, "follows from the chart"
+		switch {
+		case shared:
+			cause = "set by a shared key"
+		case size.Same(shown.Amount, current.Amount):
+			cause = "the patch cannot change it"
+		}
+		switch {
+		case size.Same(advice.Amount, shown.Amount):
+		case text == "":
+			text = cause
+		default:
+			text = fmt.Sprintf("%s; by itself it needs %s (%s)", cause, unit.Text(advice.Amount), text)
+		}
+		if text != "" {
+			list = append(list, Reason{field, text})
+		}
+	}
+	add(CPURequest, size.CPU, advice.CPURequest, shown.CPURequest, current.CPURequest)
+	add(CPULimit, size.CPU, advice.CPULimit, shown.CPULimit, current.CPULimit)
+	add(MemoryRequest, size.Memory, advice.MemoryRequest, shown.MemoryRequest, current.MemoryRequest)
+	add(MemoryLimit, size.Memory, advice.MemoryLimit, shown.MemoryLimit, current.MemoryLimit)
+	return list
+}
+
+func (m *member) notes() []string {
+	var notes []string
+	usage := m.input.Usage
+	switch {
+	case m.override.Keep:
+		notes = append(notes, "An override keeps it as it is.")
+	case m.workload.IsTest():
+		notes = append(notes, "It is a Helm test, so its usage is not looked for.")
+	case m.past == nil && m.workload.past != nil && m.role != render.Init:
+		notes = append(notes, "Its workload has history, but under other container names.")
+	case m.past == nil || usage.Enough():
+	case len(usage.CPU) == 0 || len(usage.Memory) == 0:
+		notes = append(notes, "The history lacks its CPU or its memory. A run that is scraped only once shows no CPU rate.")
+	case usage.Runs > 0:
+		notes = append(notes, fmt.Sprintf("Sizing needs %d runs, and the history has %d.", size.LeastRuns, usage.Runs))
+	default:
+		notes = append(notes, fmt.Sprintf("Sizing needs about a day of history, and there is %s.", spanText(usage.Span)))
+	}
+	if m.injected() {
+		notes = append(notes, "It runs in the pods but is not in the chart, so size it where it is injected. It counts towards the autoscaler and quotas.")
+		if m.input.CPU.Current.Request == 0 && m.workload.scaler != nil {
+			notes = append(notes, "The history holds no CPU request for it, so the replay takes one that fits its usage. If it has none, the autoscaler cannot scale.")
+		}
+	}
+	return notes
+}
+
+func spanText(span time.Duration) string {
+	if span < 2*time.Hour {
+		return fmt.Sprintf("%.0f min", span.Minutes())
+	}
+	return fmt.Sprintf("%.0f h", span.Hours())
+}
+
+func (a *adviser) missing() []Missing {
+	found := map[render.ObjectID]bool{}
+	for _, w := range a.past.Workloads {
+		found[w.Workload] = true
+	}
+	missing := []Missing{}
+	for _, target := range history.Targets(a.release) {
+		if !found[target.Workload] {
+			missing = append(missing, Missing{Workload: target.Workload, Hint: a.past.Explain(target)})
+		}
+	}
+	return missing
+}
+
+func (a *adviser) unmatchedOverrides() []string {
+	notes := []string{}
+	for _, o := range a.policy.Overrides {
+		matches := func(w *workload) bool {
+			return slices.ContainsFunc(w.members, func(m *member) bool { return o.matches(w.Name, m.name) })
+		}
+		if !slices.ContainsFunc(a.workloads, matches) {
+			notes = append(notes, fmt.Sprintf("The override for workload %s, container %s matches nothing in this release.", cmp.Or(o.Workload, "*"), cmp.Or(o.Container, "*")))
+		}
+	}
+	return notes
+}

@@ -1,0 +1,111 @@
+package recommend
+
+import (
+	"math"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/recommend/internal/size"
+	"github.com/chartfit/chartfit/recommend/internal/stats"
+)
+
+// isFree reports whether the search may choose a container's CPU request. Throttled usage is not
+// the demand, so such a container is sized by itself.
+func (s *scaler) isFree(m *member) bool {
+	return !m.injected() && m.input.Usage.Enough() && !m.override.Keep && m.pinned == 0 &&
+		m.input.Usage.Throttling.Share == 0 && s.podLevel.Cpu().IsZero()
+}
+
+// work is what one replica did of some demand.
+func (s *scaler) work(demand []float32) stats.Distribution {
+	work := slices.Clone(demand)
+	for slot := range work {
+		work[slot] /= max(1, stats.At(s.main.past.Running, slot))
+	}
+	return stats.Sorted(work)
+}
+
+const (
+	mostPodSizes = 5
+	podSizeRatio = 0.75
+	// Beyond this many pods on average, smaller ones follow the demand no better.
+	finestSplit = 10
+	// triflingWork is CPU that any pod can be given on top of what it has done.
+	triflingWork = 0.02
+	// Pods are not made smaller than this many cores: a probe or a start would then drive the autoscaler.
+	smallestScaled = 0.05
+)
+
+// podSizes returns the pods on offer, the preferred ones first, and the current one if it may stay.
+func (s *scaler) podSizes(free []*member) (pods []sized, current sized) {
+	current = s.podWith(free, func(m *member) size.Bound {
+		return size.Bound{Amount: m.input.CPU.Current.Request, Reason: "near enough to the cheapest in the autoscaler's replay"}
+	})
+	if len(free) == 0 {
+		return []sized{current}, current
+	}
+	now, complete := s.sum(free, false, corev1.ResourceCPU, currentRequests)
+	demand := cpuOf(free)
+	smallest, largest, reason := s.podRange(demand, now, complete)
+	if !s.wasSplit() && now < smallest {
+		complete = false
+	}
+	if !complete {
+		current = nil
+	} else if smallest <= now {
+		pods = append(pods, current)
+	}
+	ratio := min(podSizeRatio, math.Pow(smallest/largest, 1.0/(mostPodSizes-1)))
+	for cores := largest; cores >= smallest*0.999; cores *= ratio {
+		if !complete || now < smallest || math.Abs(cores-now) > 0.1*now {
+			pods = append(pods, s.podWith(free, func(m *member) size.Bound {
+				share := stats.Sum(m.past.CPUTotal) / max(stats.Sum(demand), 1e-9)
+				return size.Bound{Amount: size.CPU.Up(cores * share), Reason: reason}
+			}))
+		}
+	}
+	return pods, current
+}
+
+// podRange bounds the cores of the pods on offer. Now is those of the current one, complete if each container has a request.
+func (s *scaler) podRange(demand []float32, now float64, complete bool) (smallest, largest float64, reason string) {
+	work := s.work(demand)
+	busy := work.Quantile(0.99)
+	largest = size.MoreWork * busy
+	if complete && busy <= now {
+		// Each run would otherwise find that pods do more than before, and grow them again.
+		largest = min(largest, now)
+	}
+	smallest = work.Quantile(0.95)
+	if s.wasSplit() {
+		smallest = min(stats.Mean(demand)/finestSplit, work.Quantile(0.5))
+	}
+	least := smallestScaled
+	if complete {
+		least = min(least, now)
+	}
+	if largest < least {
+		return least, least, "the least at which a probe or a start does not drive the autoscaler"
+	}
+	smallest = max(smallest, least)
+	return smallest, max(largest, smallest), "the cheapest pod for the total demand, which the autoscaler spreads"
+}
+
+// wasSplit reports whether the history shows that the work can be shared between replicas.
+func (s *scaler) wasSplit() bool { return stats.Median(s.main.past.Running) >= 1.5 }
+
+func (s *scaler) podWith(free []*member, cores func(*member) size.Bound) sized {
+	pod := sized{}
+	for _, m := range s.pod {
+		switch {
+		case slices.Contains(free, m):
+			pod[m] = m.advise(cores(m))
+		case m.pinned > 0:
+			pod[m] = m.advise(size.Bound{Amount: m.pinned, Reason: "the autoscaler's settings are chosen for it"})
+		default:
+			pod[m] = m.advice
+		}
+	}
+	return pod
+}

@@ -1,0 +1,69 @@
+package recommend
+
+import (
+	"cmp"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/recommend/internal/hpa"
+	"github.com/chartfit/chartfit/recommend/internal/size"
+)
+
+// requests gives each container's CPU and memory request, in one version of a pod.
+type requests func(*member) (cores, bytes float64)
+
+func currentRequests(m *member) (cores, bytes float64) {
+	return m.input.CPU.Current.Request, m.input.Memory.Current.Request
+}
+
+// sized is the advice for the containers of one version of a pod.
+type sized map[*member]size.Advice
+
+func (pod sized) requests(m *member) (cores, bytes float64) {
+	return pod[m].CPURequest.Amount, pod[m].MemoryRequest.Amount
+}
+
+// sum adds a resource's requests over some containers. It is not complete if one of them has none.
+func (s *scaler) sum(members []*member, wholePod bool, name corev1.ResourceName, of requests) (total float64, complete bool) {
+	if own := s.podLevel[name]; wholePod && !own.IsZero() {
+		return own.AsApproximateFloat64(), true
+	}
+	complete = true
+	for _, m := range members {
+		cores, bytes := of(m)
+		if m.injected() {
+			// The chart cannot change it. Where the history does not hold its requests, they are taken to fit its usage.
+			cores = cmp.Or(m.input.CPU.Current.Request, m.advice.CPURequest.Amount)
+			bytes = cmp.Or(m.input.Memory.Current.Request, m.advice.MemoryRequest.Amount)
+		}
+		amount := bytes
+		if name == corev1.ResourceCPU {
+			amount = cores
+		}
+		total, complete = total+amount, complete && (amount > 0 || m.injected())
+	}
+	return total, complete
+}
+
+// settings puts a version of the autoscaler and a version of its pod in the terms of the replay.
+func (s *scaler) settings(spec autoscalingv2.HorizontalPodAutoscalerSpec, of requests) hpa.Settings {
+	scaling := scalingOf(spec)
+	settings := hpa.Settings{Min: int(scaling.MinReplicas), Max: int(scaling.MaxReplicas), Behavior: spec.Behavior}
+	settings.Cores, _ = s.sum(s.pod, true, corev1.ResourceCPU, of)
+	bytes, _ := s.sum(s.pod, true, corev1.ResourceMemory, of)
+	settings.GiB = bytes / size.GiB
+	for _, g := range s.gauges {
+		metric := hpa.Metric{Usage: g.usage, PerPod: g.perPod}
+		if _, _, target := resourceMetric(spec.Metrics[g.index]); target.AverageUtilization != nil {
+			metric.Utilization = int(*target.AverageUtilization)
+			if total, complete := s.sum(g.members, g.container == "", g.resource, of); complete && metric.Utilization > 0 {
+				metric.Request = total
+			}
+		} else if target.AverageValue != nil {
+			metric.Request = target.AverageValue.AsApproximateFloat64()
+		}
+		settings.Metrics = append(settings.Metrics, metric)
+	}
+	return settings
+}

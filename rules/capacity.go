@@ -54,9 +54,10 @@ func init() {
 		Explanation: "A finished pod holds no CPU or memory, but stays until its Job is deleted by a history limit or a TTL. " +
 			"Until then it counts against a `count/pods` quota and any ceiling on the cluster's pods (`maxPods` in the settings), " +
 			"and once that is reached no new pod is created.\n\n" +
-			"The rule fires if the kept pods reach such a ceiling, or if ten or more kept runs leave 50 pods or more. " +
-			"It also fires if runs may overlap and 50 of them could be stuck at once within a day: " +
-			"set `concurrencyPolicy: Forbid`, or `activeDeadlineSeconds` in the job template.",
+			"The rule fires if the kept pods reach such a ceiling, or if ten or more kept runs leave 50 pods or more.\n\n" +
+			"A pile that takes runs to fail or hang is a note: 50 pods kept of failed runs, or 50 overlapping runs stuck within a day. " +
+			"It is a warning at 500 pods, if it would pass a ceiling, or if the cluster files show runs that overlap already. " +
+			"Against overlap, set `concurrencyPolicy: Forbid`, or `activeDeadlineSeconds` in the job template.",
 		Bad:   "schedule: \"*/5 * * * *\"\nconcurrencyPolicy: Forbid\nsuccessfulJobsHistoryLimit: 500",
 		Good:  "schedule: \"*/5 * * * *\"\nconcurrencyPolicy: Forbid\nsuccessfulJobsHistoryLimit: 3",
 		check: reportAnswers((*capacity.Plan).PileupAnswers),
@@ -71,11 +72,14 @@ func reportAnswers(answers func(*capacity.Plan) []capacity.Answer) func(*pass) {
 			p.plan = capacity.NewPlan(p.Release, capacity.Options{Cluster: p.Cluster, Observed: p.Observed, MaxPods: p.Settings.MaxPods})
 		}
 		for _, answer := range answers(p.plan) {
-			if answer.Severity == capacity.Info {
+			if len(answer.Causes) == 0 {
 				continue
 			}
 			finding := p.at(answer.Causes[0].Object, answer.Causes[0].Path, "%s", answer.Summary)
 			finding.Severity, finding.Help, finding.Detail = Severity(answer.Severity), answer.Help, answer.Details
+			if answer.Severity == capacity.Info {
+				finding.Severity = Note
+			}
 			for _, cause := range answer.Causes[1:] {
 				finding.Related = append(finding.Related, cause.Object.Origin(cause.Path).Location)
 			}

@@ -30,7 +30,7 @@ type Severity string
 const (
 	Error   Severity = "error"   // it will not run
 	Warning Severity = "warning" // it will not run at full scale, in a rollout, or for long
-	Info    Severity = "info"    // nothing is wrong with the chart
+	Info    Severity = "info"    // nothing is wrong while all goes well
 )
 
 // Answer is one conclusion, in plain words.
@@ -44,7 +44,7 @@ type Answer struct {
 	Details []string `json:"details,omitempty"`
 	Help    string   `json:"help,omitempty"`
 	Figures Figures  `json:"figures,omitzero"`
-	// Causes are the fields behind an error or a warning, the largest first.
+	// Causes are the fields behind it, the largest first. Of Info, only a risk has any.
 	Causes []Field `json:"-"`
 	// Location is the line to edit for the first cause. Only Plan.Report looks it up.
 	Location Location `json:"location,omitzero"`

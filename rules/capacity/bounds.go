@@ -20,8 +20,6 @@ type Bounds struct {
 	MaxRatio Bound
 	// NeedsLimit names the quota or LimitRange that refuses the container without a limit, if one does.
 	NeedsLimit string
-	// Spare lists the quota lines behind the maximums. Containers that grow together must share them.
-	Spare []Spare
 }
 
 // Bound is an amount in cores or bytes. Where nothing sets it, Source is empty and Amount is 0 for
@@ -30,17 +28,6 @@ type Bound struct {
 	Amount float64
 	// Source completes "set by", as in "LimitRange defaults".
 	Source string
-}
-
-// Spare is what one line of a quota has left at the latest stage of the release that fits it.
-type Spare struct {
-	Quota render.ObjectID
-	Line  corev1.ResourceName
-	// Limits is true if the line sums limits, not requests.
-	Limits bool
-	// Amount is in cores or bytes, and the workload has Pods pods at that stage.
-	Amount float64
-	Pods   int64
 }
 
 func (b *Bound) atMost(thousandths float64, source string) {
@@ -145,8 +132,6 @@ func (p *Plan) boundByQuotas(b *Bounds, u *unit, name corev1.ResourceName, reque
 				continue
 			}
 			spare, pods := p.spare(l, line, u)
-			id := render.ObjectID{Kind: "ResourceQuota", Namespace: l.Namespace, Name: l.Name}
-			b.Spare = append(b.Spare, Spare{id, line, block == "limits", spare / one, pods})
 			bound, mine := &b.MaxRequest, request
 			if block == "limits" {
 				bound, mine = &b.MaxLimit, limit
@@ -160,6 +145,7 @@ func (p *Plan) boundByQuotas(b *Bounds, u *unit, name corev1.ResourceName, reque
 	}
 }
 
+// spare is what a line has left at the latest stage of the release that fits it, and the pods that u has then.
 func (p *Plan) spare(l *ledger, line corev1.ResourceName, u *unit) (amount float64, pods int64) {
 	stages := []moment{p.atMaximum(), p.atRest()}
 	if u.finishes {

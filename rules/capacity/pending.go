@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"sort"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -26,87 +24,6 @@ func (p *Plan) PendingAnswers() []Answer {
 		return p.pendingTogether()
 	}
 	return answers
-}
-
-// jam is the nodes at the point where they take no more of a workload's pods, with the rest of the release at rest.
-type jam struct {
-	*unit
-	layout *layout
-	// held is how many each node took, and fit their sum.
-	held []int64
-	fit  int64
-	// wanted is how many it has at the first stage that does not fit, which when describes.
-	wanted int64
-	when   string
-	count  Field
-}
-
-// jamOf returns nil if all the unit's pods fit at every stage.
-func (p *Plan) jamOf(u *unit) *jam {
-	j := &jam{unit: u, layout: p.layoutAtRest(), count: u.restField()}
-	j.held = j.layout.capacity(u, u.requests)
-	if u.isDaemonSet() {
-		j.held = j.layout.placed[u.index]
-	}
-	switch j.fit = sum(j.held); {
-	case j.fit < u.parallel:
-		j.wanted = u.parallel
-	case j.fit < u.rest:
-		j.wanted = u.rest
-	case j.fit < u.maximum:
-		j.wanted, j.when, j.count = u.maximum, "on the way to full scale, ", u.maximumField()
-	case j.fit < u.maximum+u.surge && !u.isDaemonSet():
-		j.wanted, j.when, j.count = u.maximum+u.surge, "during a rollout, ", u.rolloutField()
-	default:
-		return nil
-	}
-	return j
-}
-
-// left is what a node has of a resource once it holds all that it can of the workload.
-func (j *jam) left(host int, name corev1.ResourceName) float64 {
-	return j.layout.left(j.unit, host, name) - float64(j.held[host])*footprint(j.requests)[name]
-}
-
-func (j *jam) lacks(host int) []corev1.ResourceName {
-	needs := footprint(j.requests)
-	return slices.DeleteFunc(needs.names(), func(name corev1.ResourceName) bool {
-		return needs[name] == 0 || j.left(host, name) >= needs[name]
-	})
-}
-
-// refusals says why a node takes no more.
-func (j *jam) refusals(host int) []refusal {
-	switch {
-	case j.barred[host] != nil:
-		return []refusal{*j.barred[host]}
-	case j.isDaemonSet() && j.held[host] > 0:
-		return nil
-	}
-	var refusals []refusal
-	for _, name := range j.lacks(host) {
-		refused := refusal{"Too many pods", "Too many pods"}
-		if name != corev1.ResourcePods {
-			refused.reason = "Insufficient " + string(name)
-			refused.detail = fmt.Sprintf("%s: %s left", refused.reason, show(name, max(0, j.left(host, name))))
-		}
-		refusals = append(refusals, refused)
-	}
-	if len(refusals) == 0 {
-		return []refusal{{"ruled out by its own anti-affinity or host port", "anti-affinity or host port"}}
-	}
-	return refusals
-}
-
-// scarce is the resource that most nodes lack, or "" if they lack none.
-func (j *jam) scarce() corev1.ResourceName {
-	short := vector{"": 0}
-	for _, i := range j.eligible() {
-		for _, name := range j.lacks(i) {
-			short[name]++
-		}
-	}
-	return slices.MaxFunc(short.names(), func(a, b corev1.ResourceName) int { return cmp.Compare(short[a], short[b]) })
 }
 
 func (p *Plan) pendingAnswer(j *jam) Answer {
@@ -130,10 +47,7 @@ func (p *Plan) pendingAnswer(j *jam) Answer {
 	}
 	if name := j.scarce(); name != "" && name != corev1.ResourcePods {
 		answer.Details = p.explainShortage(j, name)
-		answer.Help = "only lower requests or more nodes will help, and lower limits will not"
-		if request := j.requestThatFits(name); request > 0 {
-			answer.Help += fmt.Sprintf("; there is room for %s if the pod requests %s %s or less", number(j.wanted), show(name, request), spoken(name))
-		}
+		answer.Help = p.shortageHelp(j, name)
 		answer.Causes = written(j.count, j.amountField("requests", name))
 		if j.fit == 0 {
 			slices.Reverse(answer.Causes)
@@ -146,6 +60,20 @@ func (p *Plan) pendingAnswer(j *jam) Answer {
 		answer.Details = append(answer.Details, "Its priority class may let it evict other pods instead.")
 	}
 	return answer
+}
+
+func (p *Plan) shortageHelp(j *jam, name corev1.ResourceName) string {
+	help := "only lower requests or more nodes will help, and lower limits will not"
+	if j.autoscaler != nil && j.rest <= j.fit && j.fit < j.maximum {
+		if inTime, why := p.lastReplicaInTime(j.unit, j.held, p.demandOf(j.unit)); why != "" && inTime < j.fit && name == corev1.ResourceCPU {
+			return "add nodes, or have a cluster autoscaler add them; these are too busy before then, so a lower request would only crowd them"
+		}
+		help = "a cluster autoscaler adds a node at that point; without one, " + help
+	}
+	if request := j.requestThatFits(name); request > 0 {
+		help += fmt.Sprintf("; there is room for %s if the pod requests %s %s or less", number(j.wanted), show(name, request), spoken(name))
+	}
+	return help
 }
 
 // spread is the range of some shares.
@@ -214,24 +142,13 @@ func (p *Plan) largestHolders(hosts []*host, name corev1.ResourceName) []string 
 	})
 	holders = holders[:min(shown, len(holders))]
 	for i, holder := range holders {
-		holders[i] = fmt.Sprintf("%s (%s)", holder, show(name, requested[holder]))
+		share := show(name, requested[holder]) + " " + spoken(name)
 		if amount, known := used[holder]; known {
-			holders[i] = fmt.Sprintf("%s (%s, using %s)", holder, show(name, requested[holder]), show(name, amount))
+			share += ", using " + show(name, amount)
 		}
+		holders[i] = fmt.Sprintf("%s (%s)", holder, share)
 	}
 	return holders
-}
-
-// requestThatFits is the largest round request with which all the wanted pods fit, or 0 if none helps.
-func (j *jam) requestThatFits(name corev1.ResourceName) float64 {
-	step := map[corev1.ResourceName]float64{corev1.ResourceCPU: 10, corev1.ResourceMemory: (1 << 20) * one}[name]
-	if step == 0 {
-		return 0
-	}
-	tooLarge := sort.Search(int(min(math.Ceil(j.requests[name]/step), unlimited)), func(steps int) bool {
-		return j.layout.fitWith(j.unit, name, float64(steps)*step) < j.wanted
-	})
-	return float64(max(0, tooLarge-1)) * step
 }
 
 // pendingTogether finds autoscalers that each fit alone, but not all at once.
@@ -260,4 +177,23 @@ func (p *Plan) pendingTogether() []Answer {
 		Help:    "each fits alone; lower their requests or a maxReplicas, or add nodes",
 		Causes:  []Field{largest.maximumField()},
 	}}
+}
+
+// fitsNodesAnswer is the good news, if there is no bad news about nodes.
+func (p *Plan) fitsNodesAnswer() []Answer {
+	if len(p.hosts) == 0 || len(p.units) == 0 || len(p.UnschedulableAnswers())+len(p.PendingAnswers()) > 0 {
+		return nil
+	}
+	answer := Answer{Topic: TopicPending, Severity: Info, Summary: "each workload finds room on the nodes, even during a rollout"}
+	for _, u := range p.units {
+		if i := slices.IndexFunc(u.running, isUnplaced); i >= 0 {
+			answer.Details = append(answer.Details, fmt.Sprintf("Yet pod %s of %s is Pending in the cluster files. If it has these requests, they are not the cause: "+
+				"`kubectl describe pod` may name a volume, a topology spread or an affinity to other pods.", u.running[i].Name, u.ObjectID))
+		}
+	}
+	return []Answer{answer}
+}
+
+func isUnplaced(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodPending && pod.Spec.NodeName == ""
 }

@@ -4,20 +4,19 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/chartfit/chartfit/render"
 )
 
-// With no ceiling to go by, a pile is this many pods, left by this many runs or more.
 const (
-	pilePods = 50
-	pileRuns = 10
+	// With no ceiling to go by, a pile is this many pods, left by this many runs or more.
+	pilePods, pileRuns = 50, 10
+	// floodPods is the size at which a pile that takes runs to fail or hang is worth a warning too.
+	floodPods = 500
 )
 
 // pile is the finished runs that a CronJob keeps, if all succeed or if all fail.
@@ -40,67 +39,6 @@ func pileOf(u *unit, failing bool) pile {
 	}
 	h.keptRuns, h.byTTL = u.cron.kept(h.limit)
 	return h
-}
-
-// ceiling is a limit on objects that finished runs count against.
-type ceiling struct {
-	// name completes "the ceiling of".
-	name string
-	// room is what the release's CronJobs may have of it.
-	room int64
-	// ledger is nil for Options.MaxPods.
-	ledger *ledger
-	line   corev1.ResourceName
-}
-
-func (p *Plan) ceilings() []ceiling {
-	var ceilings []ceiling
-	rest := p.atRest()
-	for _, l := range p.ledgers {
-		for line, noun := range map[corev1.ResourceName]string{countPods: "pod", countJobs: "Job"} {
-			if hard, set := l.hard[line]; set {
-				name := fmt.Sprintf("%s (%s of quota %s)", counted(howMany(hard, one), noun), line, l.Name)
-				ceilings = append(ceilings, ceiling{name, howMany(l.available(line)-l.total(line, rest), one), l, line})
-			}
-		}
-	}
-	if p.maxPods > 0 {
-		room := p.maxPods - int64(len(p.cluster.Pods)-len(p.own))
-		for _, at := range rest {
-			room -= at.running
-		}
-		ceilings = append(ceilings, ceiling{name: counted(p.maxPods, "pod"), room: max(0, room), line: countPods})
-	}
-	slices.SortFunc(ceilings, func(a, b ceiling) int { return cmp.Or(cmp.Compare(a.room, b.room), cmp.Compare(a.name, b.name)) })
-	return ceilings
-}
-
-// height is what a pile holds of the ceiling after some time, with the run that is at work.
-func (c ceiling) height(h pile, after time.Duration) int64 {
-	runs := min(int64(after/h.cron.mean), h.keptRuns+1)
-	switch {
-	case c.line == countPods && (c.ledger == nil || c.ledger.perPod[h.index][countPods] > 0):
-		return min(runs*h.podsPerRun, unlimited)
-	case c.line == countJobs && c.ledger.Namespace == h.Namespace:
-		return runs
-	}
-	return 0
-}
-
-func (c ceiling) total(piles []pile, after time.Duration) (total int64) {
-	for _, h := range piles {
-		total += c.height(h, after)
-	}
-	return total
-}
-
-const forever = 100 * year
-
-// reached is when the piles together hold that much.
-func (c ceiling) reached(piles []pile, amount int64) time.Duration {
-	return time.Minute * time.Duration(sort.Search(int(forever/time.Minute), func(minutes int) bool {
-		return c.total(piles, time.Duration(minutes)*time.Minute) >= amount
-	}))
 }
 
 // PileupAnswers say whether the pods of CronJobs pile up, and when they reach a ceiling. A CronJob gets one answer at most.
@@ -126,31 +64,47 @@ func (p *Plan) PileupAnswers() []Answer {
 	}
 	var answers []Answer
 	for i, h := range succeeding {
-		answer, overflowing := overflows[h.unit]
-		under := slices.IndexFunc(ceilings, func(c ceiling) bool { return c.height(h, forever) > 0 && c.total(succeeding, forever) <= c.room })
-		switch {
-		case overflowing:
-		case h.isLarge():
-			answer = h.keptAnswer()
-		case failing[i].isLarge():
-			answer = failing[i].keptAnswer()
-		case h.overlapsFreely():
-			answer = overlapAnswer(h.unit)
-		case under >= 0:
-			answer = h.answer(Info, fmt.Sprintf("%s never reaches the ceiling of %s: it keeps %s",
-				h.ObjectID, ceilings[under].name, counted(h.keptRuns*h.podsPerRun, "finished pod")))
-		default:
-			continue
+		answer, found := overflows[h.unit]
+		if !found {
+			answer, found = pileAnswer(h, failing[i], ceilings, succeeding)
 		}
-		if under >= 0 && !overflowing && answer.Severity == Warning && h.isLarge() {
-			answer.Details = append(answer.Details, fmt.Sprintf("That stays under the ceiling of %s.", ceilings[under].name))
+		if found {
+			answers = append(answers, answer)
 		}
-		answers = append(answers, answer)
 	}
 	return answers
 }
 
-func (h pile) isLarge() bool { return h.keptRuns >= pileRuns && h.keptRuns*h.podsPerRun >= pilePods }
+// pileAnswer gives the worst that is to be said of a CronJob whose finished runs reach no ceiling.
+func pileAnswer(h, failing pile, ceilings []ceiling, all []pile) (answer Answer, found bool) {
+	var risks []Answer
+	if h.isLarge() {
+		risks = append(risks, h.keptAnswer())
+	}
+	if failing.isLarge() {
+		risks = append(risks, failing.keptAnswer())
+	}
+	if h.cron.mayOverlap() && h.cron.stuckRuns() >= pilePods {
+		risks = append(risks, overlapAnswer(h, ceilings))
+	}
+	under := slices.IndexFunc(ceilings, func(c ceiling) bool { return c.height(h, forever) > 0 && c.total(all, forever) <= c.room })
+	if len(risks) == 0 && under < 0 {
+		return Answer{}, false
+	}
+	kept := counted(h.keptPods(), "finished pod")
+	if len(risks) == 0 {
+		return h.answer(Info, fmt.Sprintf("%s never reaches the ceiling of %s: it keeps %s", h.ObjectID, ceilings[under].name, kept)), true
+	}
+	answer = risks[max(0, slices.IndexFunc(risks, func(risk Answer) bool { return risk.Severity == Warning }))]
+	if under >= 0 {
+		answer.Details = append(answer.Details, fmt.Sprintf("While its runs succeed it keeps %s, and stays under the ceiling of %s.", kept, ceilings[under].name))
+	}
+	return answer, true
+}
+
+func (h pile) keptPods() int64 { return h.keptRuns * h.podsPerRun }
+
+func (h pile) isLarge() bool { return h.keptRuns >= pileRuns && h.keptPods() >= pilePods }
 
 func (h pile) answer(severity Severity, summary string) Answer {
 	limit, ttl := Field{h.Object, render.Path{"spec", h.setting}}, Field{h.Object, h.JobPath.Child("ttlSecondsAfterFinished")}
@@ -167,7 +121,7 @@ func (h pile) answer(severity Severity, summary string) Answer {
 	answer := Answer{
 		Topic: TopicPileup, Severity: severity, Object: h.ObjectID, Summary: summary,
 		Details: []string{fmt.Sprintf("It runs %s and leaves %s each time. %s.", h.cron.pace(), counted(h.podsPerRun, "pod"), why)},
-		Figures: Figures{KeptPods: h.keptRuns * h.podsPerRun},
+		Figures: Figures{KeptPods: h.keptPods()},
 	}
 	if h.failing {
 		answer.Summary = "if its runs fail, " + summary
@@ -188,7 +142,11 @@ func (c *cronJob) pace() string {
 
 func (h pile) keptAnswer() Answer {
 	filling := time.Duration(min(h.keptRuns, int64(forever/h.cron.mean))) * h.cron.mean
-	return h.answer(Warning, fmt.Sprintf("%s piles up %s in %s", h.ObjectID, counted(h.keptRuns*h.podsPerRun, "finished pod"), span(filling)))
+	answer := h.answer(Warning, fmt.Sprintf("%s piles up %s in %s", h.ObjectID, counted(h.keptPods(), "finished pod"), span(filling)))
+	if h.failing && h.keptPods() < floodPods {
+		answer.Severity = Info
+	}
+	return answer
 }
 
 func overflowAnswer(c ceiling, h pile, piles []pile) Answer {
@@ -220,19 +178,31 @@ func (c *cronJob) stuckRuns() int64 {
 	return ceilDiv(min(cmp.Or(c.deadline(), day), day), c.mean)
 }
 
-func (h pile) overlapsFreely() bool { return h.cron.mayOverlap() && h.cron.stuckRuns() >= pilePods }
-
-func overlapAnswer(u *unit) Answer {
-	why, within := "nothing stops a run that hangs", day
-	if deadline := u.cron.deadline(); deadline > 0 {
+// overlapAnswer is about runs that hang. Overlap is Kubernetes' default, and most CronJobs that allow
+// it are healthy, so it warns only of a flood, of a ceiling that is in reach, or of runs that do overlap.
+func overlapAnswer(h pile, ceilings []ceiling) Answer {
+	why, within, stuck := "nothing stops a run that hangs", day, h.cron.stuckRuns()*h.parallel
+	if deadline := h.cron.deadline(); deadline > 0 {
 		why, within = "a run may last "+span(deadline), min(deadline, day)
 	}
-	return Answer{
-		Topic: TopicPileup, Severity: Warning, Object: u.ObjectID,
-		Summary: fmt.Sprintf("%s can pile up %s in %s: its runs may overlap, and %s",
-			u.ObjectID, counted(u.cron.stuckRuns()*u.parallel, "unfinished pod"), span(within), why),
-		Details: []string{fmt.Sprintf("It runs %s, whether or not the last run is Pending or still at work.", u.cron.pace())},
+	answer := Answer{
+		Topic: TopicPileup, Severity: Info, Object: h.ObjectID,
+		Summary: fmt.Sprintf("%s can pile up %s in %s: its runs may overlap, and %s", h.ObjectID, counted(stuck, "unfinished pod"), span(within), why),
+		Details: []string{fmt.Sprintf("It runs %s, whether or not the last run is Pending or still at work.", h.cron.pace())},
 		Help:    "set concurrencyPolicy: Forbid, or a short activeDeadlineSeconds in the job template",
-		Causes:  []Field{{u.Object, render.Path{"spec", "concurrencyPolicy"}}, {u.Object, render.Path{"spec", "schedule"}}},
+		Causes:  []Field{{h.Object, render.Path{"spec", "concurrencyPolicy"}}, {h.Object, render.Path{"spec", "schedule"}}},
 	}
+	warn := func(format string, arguments ...any) {
+		answer.Severity, answer.Details = Warning, append(answer.Details, fmt.Sprintf(format, arguments...))
+	}
+	if stuck >= floodPods {
+		answer.Severity = Warning
+	}
+	if i := slices.IndexFunc(ceilings, func(c ceiling) bool { return c.line == countPods && c.height(h, forever) > 0 && stuck > c.room }); i >= 0 {
+		warn("That would pass the ceiling of %s.", ceilings[i].name)
+	}
+	if unfinished := int64(len(h.running)); unfinished > 2*h.parallel {
+		warn("The cluster has %s of it already.", counted(unfinished, "unfinished pod"))
+	}
+	return answer
 }

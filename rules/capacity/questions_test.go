@@ -42,11 +42,42 @@ func TestWhenFinishedPodsReachTheCeiling(t *testing.T) {
 	}
 }
 
+func TestOnlyALikelyOrLargePileIsAWarning(t *testing.T) {
+	stuck := func(n int) (pods []string) {
+		for i := range n {
+			pods = append(pods, pod(fmt.Sprint("tick-", i), "Job", fmt.Sprint("tick-", 29000000+i), app("1"), "Pending"))
+		}
+		return pods
+	}
+	const usual = `schedule: "*/5 * * * *"`
+	for _, c := range []struct {
+		spec    string
+		options capacity.Options
+		words   []string
+	}{
+		{usual, capacity.Options{MaxPods: 1500}, []string{"info", "288 unfinished pods", "keeps 3 finished pods, and stays under the ceiling of 1,500"}},
+		{usual, capacity.Options{MaxPods: 100}, []string{"warning", "would pass the ceiling of 100 pods"}},
+		{usual, capacity.Options{Cluster: clusterOf(t, stuck(2)...)}, []string{"info"}},
+		{usual, capacity.Options{Cluster: clusterOf(t, stuck(3)...)}, []string{"warning", "has 3 unfinished pods of it already"}},
+		{`schedule: "@daily", failedJobsHistoryLimit: 10`, capacity.Options{}, []string{"info", "70 finished pods"}},
+		{`schedule: "@daily", failedJobsHistoryLimit: 100`, capacity.Options{}, []string{"warning", "700 finished pods"}},
+	} {
+		report := capacity.NewPlan(releaseOf(t, cronJob("tick", c.spec, "")), c.options).Report(capacity.Prices{})
+		requireWords(t, answerTo(t, report, capacity.TopicPileup), c.words...)
+	}
+}
+
+func TestAPendingPodThatHasRoomIsPointedOut(t *testing.T) {
+	cluster := clusterOf(t, node("a", "", ""), pod("web-1", "ReplicaSet", "web-5d8f7c9b6", app("1"), "Pending"))
+	report := reportOf(releaseOf(t, workload("Deployment", "web", "", app("1"))), cluster)
+	requireWords(t, answerTo(t, report, capacity.TopicPending), "finds room", "pod web-1 of Deployment/web is Pending")
+}
+
 func TestWhyIdleNodesRefuseAPod(t *testing.T) {
 	cluster := exampleCluster(t, "cluster-idle.yaml")
 	report := reportOf(exampleRelease(t, "checkout"), cluster)
 	requireWords(t, answerTo(t, report, capacity.TopicPending), "0/12 nodes are available: 5 had taints, 7 Insufficient cpu",
-		"10 to 20% busy", "92 to 99% of the CPU", "192%", "only lower requests", "300m CPU or less", "search/query (18)")
+		"10 to 20% busy", "92 to 99% of the CPU", "192%", "only lower requests", "300m CPU or less", "search/query (18 CPU)")
 	for _, node := range report.Nodes {
 		if len(node.Refusals) != 1 {
 			t.Fatalf("%s has the refusals %v, want one", node.Name, node.Refusals)
@@ -62,7 +93,7 @@ func TestWhyIdleNodesRefuseAPod(t *testing.T) {
 	if err := cluster.Add("usage.json", []byte(metrics)); err != nil {
 		t.Fatal(err)
 	}
-	requireWords(t, answerTo(t, reportOf(exampleRelease(t, "checkout"), cluster), capacity.TopicPending), "search/indexer (3.88, using 750m)")
+	requireWords(t, answerTo(t, reportOf(exampleRelease(t, "checkout"), cluster), capacity.TopicPending), "search/indexer (3.88 CPU, using 750m)")
 
 	if got := problems(reportOf(exampleRelease(t, "checkout", "resources.limits.cpu=500m"), cluster).Answers); got == "" {
 		t.Error("a lower limit helped")
@@ -80,6 +111,9 @@ func TestWhenAnAutoscalerMakesTheClusterAddNodes(t *testing.T) {
 
 	advised := exampleRelease(t, "api", fmt.Sprintf("resources.requests.cpu=%.0fm", 1000*answer.Figures.CPURequest))
 	requireWords(t, answerTo(t, reportOf(advised, cluster), capacity.TopicPending), "goes Pending at replica 69")
+
+	pending := answerTo(t, reportOf(exampleRelease(t, "api", "maxReplicas=200"), cluster), capacity.TopicPending)
+	requireWords(t, pending, "replica 149 of 200", "a lower request would only crowd them")
 
 	t.Run("without metrics", func(t *testing.T) {
 		cluster.NodeUsage, cluster.Autoscalers = nil, nil

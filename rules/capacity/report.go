@@ -1,7 +1,6 @@
 package capacity
 
 import (
-	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -111,7 +110,11 @@ func (p *Plan) Report(prices Prices, nodes ...string) *Report {
 		r.Quotas = append(r.Quotas, quota)
 	}
 	r.Nodes, r.Answers = p.nodeReports(nodes)
-	r.Answers = append([]Answer{}, slices.Concat(p.QuotaAnswers(), p.maxPodsAnswer(rollout), p.PileupAnswers(), p.UnschedulableAnswers(),
+	quotas, piles := p.QuotaAnswers(), p.PileupAnswers()
+	if slices.ContainsFunc(piles, func(pile Answer) bool { return pile.Figures.Line != "" }) { // it fits only until the pile has grown
+		quotas = slices.DeleteFunc(quotas, func(a Answer) bool { return a.Severity == Info && a.Object.Kind == "ResourceQuota" })
+	}
+	r.Answers = append([]Answer{}, slices.Concat(quotas, p.maxPodsAnswer(rollout), piles, p.UnschedulableAnswers(),
 		p.PendingAnswers(), p.autoscalingAnswers(), p.fitsNodesAnswer(), r.Answers)...)
 	rank := []Severity{Error, Warning, Info}
 	slices.SortStableFunc(r.Answers, func(a, b Answer) int { return slices.Index(rank, a.Severity) - slices.Index(rank, b.Severity) })
@@ -157,34 +160,4 @@ func (u *unit) unlimited() []corev1.ResourceName {
 		return u.pod.Spec.Resources != nil && has(u.pod.Spec.Resources.Limits, name) ||
 			!slices.ContainsFunc(containersOf(u.pod), func(c *corev1.Container) bool { return !has(c.Resources.Limits, name) })
 	})
-}
-
-func (p *Plan) fitsNodesAnswer() []Answer {
-	if len(p.hosts) == 0 || len(p.units) == 0 || len(p.UnschedulableAnswers())+len(p.PendingAnswers()) > 0 {
-		return nil
-	}
-	return []Answer{{
-		Topic: TopicPending, Severity: Info,
-		Summary: "each workload finds room on the nodes, even during a rollout",
-	}}
-}
-
-// maxPodsAnswer holds the release itself against the ceiling, before any CronJob's history.
-func (p *Plan) maxPodsAnswer(rollout []moment) []Answer {
-	others, most := int64(len(p.cluster.Pods)-len(p.own)), int64(0)
-	for _, m := range rollout {
-		var pods int64
-		for _, at := range m {
-			pods += at.running + at.finished
-		}
-		most = max(most, pods)
-	}
-	if p.maxPods == 0 || most == 0 || others+most <= p.maxPods {
-		return nil
-	}
-	return []Answer{{
-		Topic: TopicPileup, Severity: Warning,
-		Summary: fmt.Sprintf("during a rollout the release has %s, finished ones included, but the ceiling of %s has room for %s",
-			counted(most, "pod"), counted(p.maxPods, "pod"), number(max(0, p.maxPods-others))),
-	}}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	markup = regexp.MustCompile("[\\\\`*_\\[\\]{}|~$#!%]|^[-+=/]")
+	markup = regexp.MustCompile("[\\\\`*_\\[\\]{}|~$#!]|%[\\pL\\d\"]|^[-+=/]")
 	html   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 	// Forges look for mentions, references, addresses and emoji after they have undone escapes.
 	// A zero-width space behind the first character is what stops them.

@@ -78,7 +78,7 @@ func (c Capacity) refusalTables() []grid {
 		} else if len(rows) > 0 {
 			tables = append(tables, grid{
 				title:  "Why each node takes no more of " + c.nameOf(w.ObjectID),
-				header: []string{"", "Holds", "Then"}, endsInProse: true, groups: []gridGroup{{rows: rows}},
+				header: []string{"", "Room for", "Why no more"}, endsInProse: true, groups: []gridGroup{{rows: rows}},
 			})
 		}
 	}

@@ -5,7 +5,7 @@ metadata:
 spec:
   schedule: "*/5 * * * *"
   concurrencyPolicy: Forbid
-  failedJobsHistoryLimit: 20 # want "if its runs fail" "140 finished pods"
+  failedJobsHistoryLimit: 20 # want note "if its runs fail" "140 finished pods"
   jobTemplate:
     spec:
       template:

@@ -3,8 +3,8 @@ kind: CronJob
 metadata:
   name: sync
 spec:
-  schedule: "*/5 * * * *"
-  concurrencyPolicy: Allow # want "288 unfinished pods"
+  schedule: "* * * * *"
+  concurrencyPolicy: Allow # want "1,440 unfinished pods"
   jobTemplate:
     spec:
       template:

@@ -98,3 +98,9 @@ func (a Action) Inputs() (inputs []Input) {
 	}
 	return inputs
 }
+
+// Upstream are the action's own pipeline and those that fed it, through variables and helpers.
+func (a Action) Upstream() []*parse.PipeNode {
+	a.object.document.release.run.needValues()
+	return a.run.Hit().Upstream()
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"text/template/parse"
 
 	"github.com/chartfit/chartfit/render/internal/trace"
 )
@@ -45,6 +46,7 @@ var (
 	errorFrame   = regexp.MustCompile(`(?s)template: ([^\n]+?):(\d+):(\d+): executing "(.*?)" at <(.*?)>: `)
 	unclosed     = regexp.MustCompile(`unclosed action started at .*:(\d+)$`)
 	recursion    = regexp.MustCompile(`nested reference name: (.*): unable to execute template`)
+	constant     = regexp.MustCompile(`^\d+$`)
 	typeMismatch = regexp.MustCompile(`^type mismatch on (.+?): `)
 )
 
@@ -62,6 +64,7 @@ func (r *run) templateFailure(err error) *Failure {
 			line, message = open[1], "unclosed action"
 		}
 		source := r.sources[match[1]]
+		message = wholeParseMessage(source, message)
 		last := strings.Count(strings.TrimRight(source.Text, "\r\n"), "\n") + 1
 		return &Failure{Kind: FailedParse, Message: message, Location: source.atLine(min(number(line), last))}
 	}
@@ -82,6 +85,18 @@ func (r *run) templateFailure(err error) *Failure {
 	return r.executionFailure(text, stack)
 }
 
+// wholeParseMessage restores what Helm cuts from a parse error: all before its last colon.
+func wholeParseMessage(source *Source, ending string) string {
+	tree := parse.New("")
+	tree.Mode = parse.SkipFuncCheck
+	if _, err := tree.Parse(source.Text, "", "", map[string]*parse.Tree{}); err != nil {
+		if parts := strings.SplitN(err.Error(), ": ", 3); len(parts) == 3 && strings.HasSuffix(parts[2], ": "+ending) {
+			return parts[2]
+		}
+	}
+	return ending
+}
+
 // unwind reads an error of text/template that passed up through includes.
 func (r *run) unwind(text string, frames [][]int) (message string, stack []Location) {
 	inTpl := false
@@ -91,7 +106,10 @@ func (r *run) unwind(text string, frames [][]int) (message string, stack []Locat
 		if inTpl = group(1) == "gotpl"; !inTpl {
 			stack = r.actionAt(stack, group(1), group(2), group(3))
 		}
-		message = fmt.Sprintf("%s: %s", group(5), text[frame[1]:min(len(text), frame[1]+4*maxMessageRunes)])
+		message = text[frame[1]:min(len(text), frame[1]+4*maxMessageRunes)]
+		if !constant.MatchString(group(5)) { // the engine names the last word that it read, even a number
+			message = group(5) + ": " + message
+		}
 	}
 	if inTpl {
 		message = "in the text given to tpl, " + message

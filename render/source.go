@@ -100,6 +100,16 @@ func (s *Source) At(start, end int) Location {
 	}
 }
 
+// Offset is the byte of Text at which a location starts.
+func (s *Source) Offset(at Location) int {
+	start, rest := s.line(at.Line)
+	for range at.Column - 1 {
+		_, size := utf8.DecodeRuneInString(rest)
+		start, rest = start+size, rest[size:]
+	}
+	return start
+}
+
 // lineSpan gives the bytes of a line without its indentation.
 func (s *Source) lineSpan(number int) (start, end int) {
 	start, text := s.line(number)
@@ -116,11 +126,9 @@ func (s *Source) nodeSpan(node *yaml.Node) (start, end int) {
 	if node.Kind == yaml.MappingNode && len(node.Content) > 0 && node.Style&yaml.FlowStyle == 0 {
 		node = node.Content[0]
 	}
-	start, rest := s.line(node.Line)
-	for range node.Column - 1 {
-		_, size := utf8.DecodeRuneInString(rest)
-		start, rest = start+size, rest[size:]
-	}
+	lineStart, line := s.line(node.Line)
+	start = s.Offset(Location{Line: node.Line, Column: node.Column})
+	rest := line[start-lineStart:]
 	if node.Kind != yaml.ScalarNode || node.Value == "" && node.Style == 0 {
 		return start, start + len(strings.TrimRight(rest, " \t"))
 	}

@@ -15,9 +15,6 @@ type Input struct {
 	IsSet bool
 }
 
-// maxSteps bounds how many actions are followed back from one that prints.
-const maxSteps = 200
-
 // SetValues gives the root's .Values. A map that a template holds is known by its address among them.
 func (r *Recorder) SetValues(values map[string]any) {
 	r.values = map[uintptr][]string{}
@@ -162,7 +159,7 @@ func (h *Hit) root(name string) operand {
 		return o
 	}
 	bound, ok := binder.evaluate(binder.site().pipe)
-	if ok && item != nil {
+	if ok && item != nil && !binder.site().bindsKey(name) {
 		bound = h.recorder.walk(bound, *item)
 	}
 	if ok && bound.inValues && reflect.TypeOf(bound.Value) == reflect.TypeOf(o.Value) {
@@ -195,7 +192,7 @@ func (h *Hit) binder(name string) (binder *Hit, item *string) {
 			round = r.events[i].value.(iteration)
 			next = round.loop.event
 		case name == "." && s == own.scope || s.tree == own.tree && s.declares(name):
-			if round.loop != nil && round.loop.event == i && (len(s.pipe.Decl) < 2 || s.pipe.Decl[0].Ident[0] != name) {
+			if round.loop != nil && round.loop.event == i {
 				item = new(round.key(r.events[i].value))
 			}
 			return r.hit(i, h.Caller), item
@@ -209,6 +206,11 @@ func (h *Hit) binder(name string) (binder *Hit, item *string) {
 
 func (s *site) declares(name string) bool {
 	return s.pipe != nil && slices.ContainsFunc(s.pipe.Decl, func(v *parse.VariableNode) bool { return v.Ident[0] == name })
+}
+
+// bindsKey reports whether a variable is the key of a range, not its value.
+func (s *site) bindsKey(name string) bool {
+	return len(s.pipe.Decl) == 2 && s.pipe.Decl[0].Ident[0] == name
 }
 
 // key is that of the round's item in the collection that the loop ranges over.
@@ -251,42 +253,4 @@ func (h *Hit) Inputs() (inputs []Input) {
 		}
 	}
 	return inputs
-}
-
-// Sources returns the values that can have flowed into the action, nearest first: through
-// variables, helpers' arguments and helpers' output.
-func (h *Hit) Sources() (inputs []Input) {
-	r := h.recorder
-	queue, seen := []*Hit{h}, map[int]bool{h.event: true}
-	follow := func(next *Hit) {
-		if next != nil && !seen[next.event] && len(seen) < maxSteps {
-			seen[next.event] = true
-			queue = append(queue, next)
-		}
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		at := queue[0]
-		for _, o := range at.operands(at.site().pipe, nil) {
-			_, isContext := member(o.Value, "Capabilities")
-			if o.inValues {
-				inputs = append(inputs, o.Input)
-			} else if o.root != "" && !isContext {
-				binder, _ := at.binder(o.root)
-				follow(binder)
-			}
-		}
-		if h.calledBy(at) {
-			continue // its helper's other actions printed other fields
-		}
-		for i := at.event - 1; i >= r.events[at.event].first; i = r.events[i].first - 1 {
-			if r.events[i].site.kind == printSite {
-				follow(r.hit(i, at))
-			}
-		}
-	}
-	return inputs
-}
-
-func (h *Hit) calledBy(other *Hit) bool {
-	return h.Caller != nil && (h.Caller.event == other.event || h.Caller.calledBy(other))
 }

@@ -27,7 +27,7 @@ func Check(release *render.Release, facts Facts) []Finding {
 		p.rule = &all[i]
 		p.rule.check(p)
 	}
-	findings := mostSpecific(p.findings, all)
+	findings := withCauses(mostSpecific(p.findings, all), all)
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Location.File, b.Location.File), cmp.Compare(a.Location.Line, b.Location.Line),
 			cmp.Compare(a.Location.Column, b.Location.Column))
@@ -64,4 +64,35 @@ func mostSpecific(findings []Finding, all []Rule) []Finding {
 	return slices.DeleteFunc(findings, func(f Finding) bool {
 		return explained[byLine(f.Rule, f)] || explained[byContainer(f.Rule, f)]
 	})
+}
+
+// withCauses folds into each finding the one that names its cause, so that the error stands and says what to edit.
+func withCauses(findings []Finding, all []Rule) []Finding {
+	type subject struct {
+		rule, field string
+		object      render.ObjectID
+		place       render.Location
+	}
+	about := func(rule string, f Finding) subject {
+		if f.Field == nil {
+			return subject{rule: rule, field: f.Flag, place: f.Location}
+		}
+		return subject{rule: rule, field: f.Field.String(), object: f.Object}
+	}
+	causes, bySubject := map[string][]string{}, map[subject]Finding{}
+	for _, rule := range all {
+		causes[rule.ID] = rule.causes
+	}
+	for _, f := range findings {
+		bySubject[about(f.Rule, f)] = f
+	}
+	folded := map[subject]bool{}
+	for i, f := range findings {
+		for _, rule := range causes[f.Rule] {
+			if cause, found := bySubject[about(rule, f)]; found {
+				findings[i], folded[about(rule, f)] = f.causedBy(cause), true
+			}
+		}
+	}
+	return slices.DeleteFunc(findings, func(f Finding) bool { return folded[about(f.Rule, f)] })
 }

@@ -32,6 +32,9 @@ func TestOneFaultGivesOneFinding(t *testing.T) {
 		"limit-overcommit/good-slip":           "request-missing memory-limit-missing quantity-suspicious",
 		"request-above-limit/bad-unit":         "request-missing request-above-limit",
 		"limitrange-violated/bad-request-only": "request-missing limitrange-violated",
+		"request-above-limit/bad-unset":        "request-above-limit request-above-limit",
+		"values-schema/bad-misspelt":           "values-schema",
+		"field-duplicate/bad-no-separator":     "field-duplicate",
 		"memory-limit-missing/good-misspelt":   "field-unknown",
 	} {
 		count := map[string]int{}

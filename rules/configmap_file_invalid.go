@@ -69,15 +69,40 @@ func checkEmbeddedFiles(p *pass) {
 			if fault == nil || p.isMisprinted(object, field) {
 				continue
 			}
-			line := min(fault.line, strings.Count(strings.TrimRight(configMap.Data[name], "\n"), "\n"))
+			lines := strings.Split(strings.TrimRight(configMap.Data[name], "\n"), "\n")
+			line := min(fault.line, len(lines)-1)
 			finding := p.from(object.LineOrigin(field, line), object, field, "%s is not valid %s: %s, on its line %d", name, format.name, fault.reason, line+1)
-			// A value that is only a part of the line is not at fault: the template prints it wrongly.
-			if value, _ := valueBelow(p.Values, finding.Key); !holdsText(value, strings.TrimSpace(strings.Split(configMap.Data[name], "\n")[line])) {
+			if finding.Key == nil {
+				finding.Origin = p.inChartFile(finding.Origin, name, lines[line], line)
+			} else if value, _ := valueBelow(p.Values, finding.Key); !holdsText(value, strings.TrimSpace(lines[line])) {
+				// A value that is only a part of the line is not at fault: the template prints it wrongly.
 				finding = finding.movedToTemplate()
 			}
 			p.report(finding.help("Kubernetes accepts it as text, but the application will not be able to read it"))
 		}
 	}
+}
+
+// inChartFile moves an origin to the chart's file that the template copied a line from, if there is one.
+// That file is named like the entry or in the action. Of equal lines it takes the one at index.
+func (p *pass) inChartFile(origin render.Origin, entry, line string, index int) render.Origin {
+	template, member := p.templateAt(origin.Template)
+	if line = strings.TrimSpace(line); template == nil || !strings.Contains(template.Text, ".Files") || strings.Contains(origin.Template.Text, line) {
+		return origin
+	}
+	for _, name := range slices.Sorted(maps.Keys(member.Files)) {
+		if path.Base(name) != entry && !strings.Contains(origin.Template.Text, strconv.Quote(name)) {
+			continue
+		}
+		file := &render.Source{Path: strings.TrimSuffix(member.Metadata.Path, "Chart.yaml") + name, Text: string(member.Files[name])}
+		for number, text := range strings.Split(file.Text, "\n") {
+			if strings.TrimSpace(text) == line && (number == index || origin.Location.File != file.Path) {
+				start := file.Offset(render.Location{Line: number + 1}) + strings.Index(text, line)
+				origin.Location = file.At(start, start+len(line))
+			}
+		}
+	}
+	return origin
 }
 
 // isMisprinted reports whether another rule names the cause of a broken file.

@@ -72,6 +72,12 @@ func (p *pass) reportNoRollout(workload *render.Workload, use configMapUse) {
 		}
 	}
 	finding.Fixes = []Fix{{Description: "add a checksum of the ConfigMap to the pod template's annotations"}}
+	for key := range entries(workload.Node(render.Path{"metadata", "annotations"})) {
+		if strings.HasPrefix(key.Value, "checksum") {
+			finding = finding.related(workload.NameOrigin(render.Path{"metadata", "annotations", key.Value})).
+				help("%s is an annotation of the %s itself, and only those of its pod template restart the pods", key.Value, workload.Kind)
+		}
+	}
 	chart, file, found := strings.Cut(use.object.Template, "/templates/")
 	// A template that hashed its own output would include itself without end.
 	if found && use.object.Template != workload.Template && strings.HasPrefix(workload.Template, chart+"/templates/") {

@@ -41,6 +41,6 @@ func (p *pass) indentingTo(line render.Location, depth int) []Fix {
 	if source == nil || call == nil {
 		return nil
 	}
-	start, _ := lineAround(source.Text, offsetOf(source, line))
+	start, _ := lineAround(source.Text, source.Offset(line))
 	return []Fix{replacing(source, start+call[4], start+call[5], strconv.Itoa(depth), fmt.Sprintf("indent it by %d", depth))}
 }

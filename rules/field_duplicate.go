@@ -14,7 +14,7 @@ func init() {
 		Severity: Warning,
 		Summary:  "a rendered key stands twice, so the first is lost",
 		Explanation: "Of two equal keys in one map only the last counts, and two maps are not merged. A second `resources:` " +
-			"in a container silently overrides the one that prints the values.\n\n" +
+			"in a container silently overrides the one that prints the values, and a loop that prints no `---` installs only its last object.\n\n" +
 			"It is a note where both hold the same, as nothing is lost. Stricter tools, such as kustomize as a " +
 			"post-renderer, still refuse the object.",
 		Bad:   "data:\n  LOG_LEVEL: {{ .Values.logLevel | quote }}\n  LOG_LEVEL: info",
@@ -25,7 +25,12 @@ func init() {
 
 func checkDuplicateFields(p *pass) {
 	for _, object := range p.Objects {
-		for _, fault := range p.faults(object, render.DuplicateField) {
+		faults := p.faults(object, render.DuplicateField)
+		if finding, joined := p.joinedObjects(object, faults); joined {
+			p.report(finding)
+			continue
+		}
+		for _, fault := range faults {
 			origins := object.DuplicateOrigins(fault.Path)
 			if len(origins) < 2 {
 				continue
@@ -39,6 +44,19 @@ func checkDuplicateFields(p *pass) {
 			p.report(finding)
 		}
 	}
+}
+
+// joinedObjects explains an object that has both a second kind and a second metadata.
+func (p *pass) joinedObjects(object *render.Object, duplicates []render.FieldFault) (Finding, bool) {
+	isDouble := func(key string) bool {
+		return slices.ContainsFunc(duplicates, func(fault render.FieldFault) bool { return slices.Equal(fault.Path, render.Path{key}) })
+	}
+	if !isDouble("kind") || !isDouble("metadata") {
+		return Finding{}, false
+	}
+	first := render.Path{object.Node(nil).Content[0].Value}
+	finding := p.atName(object, first, "several objects are printed with no `---` between them, so only the last is installed")
+	return finding.help("start each object with a line of `---`, and see that no `{{-` or `-}}` eats its line break"), true
 }
 
 func repeatsItself(object *render.Object, field render.Path) bool {

@@ -8,8 +8,8 @@ import (
 	"github.com/chartfit/chartfit/render"
 )
 
-// homesOf lists where a field of that name may stand, one level below or up to two above.
-func homesOf(object *render.Object, fault render.FieldFault) []string {
+// homesOf lists where a field of that name may stand: one level below, up to two above, or elsewhere in a workload.
+func (p *pass) homesOf(object *render.Object, fault render.FieldFault) []string {
 	parent, name := splitKey(fault.Path)
 	var homes []string
 	for _, sibling := range fault.Known {
@@ -23,10 +23,30 @@ func homesOf(object *render.Object, fault render.FieldFault) []string {
 			return []string{parent[:length].String()}
 		}
 	}
-	if len(homes) > 2 {
-		return nil
+	if len(homes) == 0 || len(homes) > 2 {
+		return homeInWorkload(p.workloads[object], fault.Path)
 	}
 	return homes
+}
+
+// homeInWorkload tries the levels that people mix up: the Job's, the pod's and the container's.
+func homeInWorkload(workload *render.Workload, field render.Path) []string {
+	if workload == nil || len(field) < 2 || len(workload.Containers) == 0 {
+		return nil
+	}
+	parent, name := splitKey(field)
+	_, block := splitKey(parent)
+	container := workload.Containers[len(workload.Containers)-1].Path
+	homes := []render.Path{workload.PodPath.Child(block), container.Child(block)}
+	if block == "spec" {
+		homes = []render.Path{workload.JobPath, workload.PodPath, container}
+	}
+	for _, home := range homes {
+		if len(home) > 0 && hasField(workload.Object, home, name) {
+			return []string{home.String()}
+		}
+	}
+	return nil
 }
 
 // hasField reports whether Kubernetes has a field of that name in what stands at a path of the object.

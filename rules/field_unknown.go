@@ -63,12 +63,12 @@ func (p *pass) unknownField(object *render.Object, fault render.FieldFault) Find
 	if meant, ok := spelling.Slip(name, fault.Known); ok {
 		return p.renamed(finding, name, meant)
 	}
-	if homes := homesOf(object, fault); len(homes) > 0 {
+	if homes := p.homesOf(object, fault); len(homes) > 0 {
 		// A block that the values hold rightly, printed at the wrong depth, is mended in the template.
-		if keyParent, _ := splitKey(finding.Key); len(keyParent) > 0 && strings.HasSuffix(homes[0], keyParent[len(keyParent)-1]) {
+		if keyParent, _ := splitKey(finding.Key); len(keyParent) > 0 && isBlockOf(homes[0], keyParent) && !isBlockOf(parent.String(), keyParent) {
 			finding = finding.movedToTemplate()
 		}
-		return finding.help("it belongs in %s, so check its indentation; %s", strings.Join(homes, " or "), unknownFieldEffect)
+		return finding.help("it belongs in %s; %s", strings.Join(homes, " or "), unknownFieldEffect)
 	}
 	if meant, ok := spelling.Near(name, fault.Known); ok {
 		return p.renamed(finding, name, meant)
@@ -85,10 +85,13 @@ func (p *pass) unknownField(object *render.Object, fault render.FieldFault) Find
 	return finding
 }
 
+// isBlockOf reports whether a field is named like the last step of a values key.
+func isBlockOf(field string, key render.Path) bool { return strings.HasSuffix(field, key[len(key)-1]) }
+
 func (p *pass) renamed(finding Finding, name, meant string) Finding {
 	finding.Message += fmt.Sprintf("; did you mean %q?", meant)
 	if source := p.editableAt(finding.Location); source != nil {
-		if start := offsetOf(source, finding.Location); strings.HasPrefix(source.Text[start:], name+":") {
+		if start := source.Offset(finding.Location); strings.HasPrefix(source.Text[start:], name+":") {
 			finding.Fixes = []Fix{replacing(source, start, start+len(name), meant, "rename the field")}
 		}
 	}

@@ -66,6 +66,14 @@ func (p *pass) wrongType(object *render.Object, fault render.FieldFault) Finding
 		return finding.movedToTemplate().help("a map is printed in Go's syntax; print it with toYaml and nindent")
 	case fault.Got == "string" && isPrinted && (calls(run.pipe, "quote", "squote") || isInQuotes(run)):
 		return finding.movedToTemplate().help("the API server rejects this object; print the value without quotes")
+	case fault.Want == "string" && fault.Got == "list" && isPrinted:
+		finding.Template, finding.Fixes = run.Source.At(run.Span()), serializing(run, true)
+		finding = finding.movedToTemplate().help("the API server rejects this object; the action prints brackets, which YAML reads as a list")
+	case fault.Want == "list" && fault.Got == "map":
+		finding.Help += "; start each item with `- `"
+		if _, name := splitKey(fault.Path); name == "env" {
+			finding.Help += ", and give it a name and a value"
+		}
 	case fault.Want == "string" && len(fault.Path) == 2 && isConfigMap(object):
 		finding.Origin = object.NameOrigin(fault.Path)
 		return finding.movedToTemplate().help("the API server rejects this object; to keep these lines as one text, write `%s: |` before them", fault.Path[1])
@@ -81,7 +89,8 @@ func (p *pass) wrongType(object *render.Object, fault render.FieldFault) Finding
 // actionThatPrinted finds the action whose output is the whole of a scalar field. Of a helper and its caller, that is the caller.
 func actionThatPrinted(object *render.Object, fault render.FieldFault) (found printed, ok bool) {
 	for _, run := range printedIn(object) {
-		isWhole := fault.Value != "" && run.text() == fault.Value && slices.Equal(run.Field(), fault.Path)
+		isList := fault.Got == "list" && strings.HasPrefix(run.Output, "[")
+		isWhole := (isList || fault.Value != "" && run.text() == fault.Value) && slices.Equal(run.Field(), fault.Path)
 		if isWhole && (!ok || calls(run.pipe, "include", "tpl") && followsKey(run)) {
 			found, ok = run, true
 		}

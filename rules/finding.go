@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/render/patch"
@@ -69,4 +70,13 @@ func (f Finding) related(origins ...render.Origin) Finding {
 		}
 	}
 	return f
+}
+
+// causedBy returns the finding with the explanation and the fixes of another, which names its cause.
+func (f Finding) causedBy(cause Finding) Finding {
+	f.Help, f.Fixes = cause.Message, cause.Fixes
+	if !strings.HasSuffix(cause.Message, "?") {
+		f.Help += "; " + cause.Help
+	}
+	return f.related(cause.Origin)
 }

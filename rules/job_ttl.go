@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"text/template/parse"
 
 	batchv1 "k8s.io/api/batch/v1"
 
@@ -62,7 +63,8 @@ var varyingAction = regexp.MustCompile(`\.Release\.Revision|\b(rand[A-Z]\w+|uuid
 
 // nameVaries reports whether an object's name holds something that is new in each revision or version.
 func nameVaries(object *render.Object) bool {
+	varies := func(pipe *parse.PipeNode) bool { return varyingAction.MatchString(pipe.String()) }
 	return slices.ContainsFunc(object.Actions(), func(action render.Action) bool {
-		return varyingAction.MatchString(action.Node.String()) && slices.Equal(action.Field(), render.Path{"metadata", "name"})
+		return slices.Equal(action.Field(), render.Path{"metadata", "name"}) && slices.ContainsFunc(action.Upstream(), varies)
 	})
 }

@@ -128,7 +128,7 @@ func (p *pass) textAt(location render.Location, mark, text string) (*render.Sour
 	if source == nil {
 		return nil, 0
 	}
-	start := offsetOf(source, location)
+	start := source.Offset(location)
 	_, end := lineAround(source.Text, start)
 	_, rest, _ := strings.Cut(source.Text[start:end], mark)
 	if rest = strings.TrimLeft(rest, `"'`); !strings.HasPrefix(rest, text) {

@@ -19,9 +19,10 @@ func init() {
 			"(powers of 1000) or `Ki`, `Mi`, `Gi`, `Ti` (powers of 1024). The API server rejects anything else, such as " +
 			"`256MB` or `2 Gi`.\n\n" +
 			"`--fix` mends a spelling that has one meaning. `256MB` has two, so both are shown.",
-		Bad:   "limits:\n  memory: 256MB",
-		Good:  "limits:\n  memory: 256Mi",
-		check: checkQuantitiesValid,
+		Bad:    "limits:\n  memory: 256MB",
+		Good:   "limits:\n  memory: 256Mi",
+		causes: []string{"value-undefined"},
+		check:  checkQuantitiesValid,
 	})
 }
 
@@ -55,7 +56,12 @@ func (p *pass) unparsableQuantity(object *render.Object, fault render.FieldFault
 	if sure {
 		finding.Fixes[0] = certain(finding.Fixes[0])
 	}
-	switch {
+	value, _ := valueBelow(p.Values, finding.Key)
+	given, _ := value.(string)
+	added, isJoined := strings.CutPrefix(fault.Value, given)
+	switch _, unit := splitQuantity(given); {
+	case isJoined && added != "" && unit != "":
+		return finding.help("the API server rejects it; the template adds %s, so the value must be a bare number", added)
 	case len(spellings) > 0:
 		return finding.help("the API server rejects it; write %s", strings.Join(spellings, " or "))
 	case fault.Value == "":

@@ -17,8 +17,9 @@ func init() {
 			"another still holds the limit. A limit that a LimitRange fills in counts too, and a limit left `null` is 0.\n\n" +
 			"With pod-level `resources`, the containers' requests together must fit in the pod's, and no container's " +
 			"limit may be above the pod's.",
-		Bad:  "requests:\n  memory: 512Mi\nlimits:\n  memory: 256Mi",
-		Good: "requests:\n  memory: 512Mi\nlimits:\n  memory: 512Mi",
+		Bad:    "requests:\n  memory: 512Mi\nlimits:\n  memory: 256Mi",
+		Good:   "requests:\n  memory: 512Mi\nlimits:\n  memory: 512Mi",
+		causes: []string{"value-undefined"},
 		check: func(p *pass) {
 			p.validatePods(func(view *podView) {
 				before := len(p.findings)
@@ -61,7 +62,7 @@ func (p *pass) inversion(block *resourceBlock, name corev1.ResourceName) Finding
 		return p.at(block.workload.Object, block.field(wrong, name), "%s request %s is above its limit %s",
 			spoken(name), block.text(requestSide, name), block.text(limitSide, name)).related(block.origin(other, name))
 	}
-	if block.isNull(limitSide, name) {
+	if block.isBlank(limitSide, name) {
 		return blame(limitSide, requestSide).help("the limit is printed with no value, which the API server reads as 0; give it one, or leave the key out")
 	}
 	for _, sides := range [][2]side{{limitSide, requestSide}, {requestSide, limitSide}} {

@@ -79,16 +79,16 @@ func (b *resourceBlock) origin(side side, name corev1.ResourceName) render.Origi
 
 // text spells the amount as the chart does, so that 1000 does not turn into 1k.
 func (b *resourceBlock) text(side side, name corev1.ResourceName) string {
-	if node := b.workload.Node(b.field(side, name)); node != nil && node.ShortTag() != "!!null" && (b.container != nil || b.wrote(side, name)) {
+	if node := b.workload.Node(b.field(side, name)); node != nil && !b.isBlank(side, name) && (b.container != nil || b.wrote(side, name)) {
 		return node.Value
 	}
 	return b.amount(side, name).String()
 }
 
-// isNull reports whether the chart prints the key with no value, which the API server reads as 0.
-func (b *resourceBlock) isNull(side side, name corev1.ResourceName) bool {
+// isBlank reports whether the chart prints the key with no value or only a unit, which the API server reads as 0.
+func (b *resourceBlock) isBlank(side side, name corev1.ResourceName) bool {
 	node := b.workload.Node(b.field(side, name))
-	return node != nil && node.ShortTag() == "!!null"
+	return node != nil && !strings.ContainsAny(node.Value, "0123456789")
 }
 
 // garbled reports whether the chart tried to set the amount and failed, which another rule reports.

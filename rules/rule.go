@@ -23,7 +23,9 @@ type Rule struct {
 
 	// supersedes names the less specific rules whose findings about the same container, or on the same line, this one replaces.
 	supersedes []string
-	check      func(*pass)
+	// causes names the rules whose finding about the same field says why this one's arose. The two become one.
+	causes []string
+	check  func(*pass)
 }
 
 var registry []Rule

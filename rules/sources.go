@@ -78,25 +78,6 @@ func (p *pass) editableAt(location render.Location) *render.Source {
 	return source
 }
 
-// offsetOf is the byte of source at which a location starts.
-func offsetOf(source *render.Source, location render.Location) int {
-	offset, number := 0, 1
-	for line := range strings.Lines(source.Text) {
-		if number == location.Line {
-			column := 1
-			for i := range line {
-				if column >= location.Column {
-					return offset + i
-				}
-				column++
-			}
-			return offset + len(line)
-		}
-		offset, number = offset+len(line), number+1
-	}
-	return offset
-}
-
 // lineAround gives the bytes of the line that holds an offset, without its line end.
 func lineAround(text string, offset int) (start, end int) {
 	start = strings.LastIndexByte(text[:offset], '\n') + 1
@@ -130,7 +111,7 @@ func (p *pass) quotingAt(location render.Location, scalar string) []Fix {
 	if source == nil {
 		return nil
 	}
-	start := offsetOf(source, location)
+	start := source.Offset(location)
 	rest, found := strings.CutPrefix(source.Text[start:], scalar)
 	isWhole := found && (rest == "" || strings.ContainsAny(rest[:1], " \t\r\n,]}"))
 	if scalar == "" || !isWhole || start == 0 || !strings.ContainsAny(source.Text[start-1:start], " \t[,:") {

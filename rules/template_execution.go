@@ -13,13 +13,18 @@ import (
 
 // The causes for which a template stops while it runs.
 
+const inTpl = "in the text given to tpl, "
+
 var (
 	unknownRoot      = regexp.MustCompile(`^\$?\.(\w+)\.[.\w]+: nil pointer`)
 	missingRootField = regexp.MustCompile(`can't evaluate field (Values|Release|Chart|Files|Capabilities|Template) in type|` +
 		`^\.(Values|Release|Chart|Files|Capabilities|Template)\.(\w+)[.\w]*: nil pointer evaluating interface \{\}\.(\w+)`)
-	nilMap        = regexp.MustCompile(`^\$?\.Values\.([.\w]+): nil pointer`)
-	missingHelper = regexp.MustCompile(`no template "([^"]+)" associated|template "([^"]+)" not defined`)
-	requiredKey   = regexp.MustCompile(`\$?\.Values\.([.\w]+)`)
+	nilMap            = regexp.MustCompile(`^(?:` + inTpl + `)?\$?\.Values\.([.\w]+): nil pointer`)
+	notAMap           = regexp.MustCompile(`^\$?\.Values\.([.\w]+): can't evaluate field`)
+	helperWithDot     = regexp.MustCompile(`\b(?:include|template)\s+"[^"]*"\s+(\.)(?:$|[\s|)])`)
+	pipedTemplateCall = regexp.MustCompile(`^(template)\s+"[^"]*"\s+[.$]\s*\|`)
+	missingHelper     = regexp.MustCompile(`no template "([^"]+)" associated|template "([^"]+)" not defined`)
+	requiredKey       = regexp.MustCompile(`\$?\.Values\.([.\w]+)`)
 )
 
 func (d *diagnosis) reboundDot() bool {
@@ -29,18 +34,70 @@ func (d *diagnosis) reboundDot() bool {
 	}
 	name := "." + match[1] + match[2]
 	d.Help = "the helper was not given the top-level context; pass it `$`"
-	closed, _, _ := d.blocks()
-	start, end, found := d.findOnLine(regexp.MustCompile(`(?:^|[\s(|])(\` + name + `)\b`))
-	for _, block := range closed {
-		if word := block[0].Word(); found && (word == "range" || word == "with") && block[0].End <= start && start < block[1].Start {
-			d.blame(start, end)
-			d.Message = fmt.Sprintf("%s is out of reach inside `%s`, where the dot is no longer the top-level context", name, block[0].Body)
-			d.Help = ""
-			d.Fixes = []Fix{replacing(d.source, start, end, "$"+name, "start from $, which is always the top level")}
+	if start, end, block, found := d.inReboundBlock(regexp.MustCompile(`(?:^|[\s(|])(\` + name + `)\b`)); found {
+		d.blame(start, end)
+		d.Message, d.Help = fmt.Sprintf("%s is out of reach inside `%s`, where the dot is no longer the top-level context", name, block), ""
+		d.Fixes = []Fix{replacing(d.source, start, end, "$"+name, "start from $, which is always the top level")}
+		return true
+	}
+	// The helper is sound, so the line to edit is the call that handed it another dot.
+	for i, call := range d.Related {
+		source, member := d.pass.templateAt(call)
+		if source == nil {
+			continue
+		}
+		caller := newDiagnosis(d.pass, source, member, inFile(call, ""))
+		if start, end, block, found := caller.inReboundBlock(helperWithDot); found {
+			caller.Related = append([]render.Location{d.Location}, slices.Delete(slices.Clone(d.Related), i, i+1)...)
+			caller.blame(start, end)
+			caller.Message = fmt.Sprintf("the helper reads %s, but inside `%s` the dot is no longer the top-level context", name, block)
+			caller.Fixes = []Fix{replacing(source, start, end, "$", "pass $, which is always the top level")}
+			*d = *caller
 			break
 		}
 	}
 	return true
+}
+
+// inReboundBlock is findOnLine for a match inside a range or a with, and gives that block's opening action too.
+func (d *diagnosis) inReboundBlock(pattern *regexp.Regexp) (start, end int, opener string, found bool) {
+	closed, _, _ := d.blocks()
+	start, end, found = d.findOnLine(pattern)
+	for _, block := range closed {
+		if word := block[0].Word(); found && (word == "range" || word == "with") && block[0].End <= start && start < block[1].Start {
+			return start, end, block[0].Body, true
+		}
+	}
+	return 0, 0, "", false
+}
+
+func (d *diagnosis) pipedTemplate() bool {
+	start, end, found := d.findOnLine(pipedTemplateCall)
+	if !found || !strings.Contains(d.Message, "wrong type for value") {
+		return false
+	}
+	d.blame(start, end)
+	d.Message = "what `template` prints cannot be piped: the pipe takes its argument instead"
+	d.Fixes = []Fix{replacing(d.source, start, end, "include", "use include, which returns the text")}
+	return true
+}
+
+// scalarForMap finds a value such as `image: nginx` where the template reads image.tag.
+func (d *diagnosis) scalarForMap() bool {
+	match := notAMap.FindStringSubmatch(d.Message)
+	if match == nil {
+		return false
+	}
+	key := d.member.Scope.Child(strings.Split(match[1], ".")...)
+	for length := len(d.member.Scope) + 1; length < len(key); length++ {
+		value, _ := valueBelow(d.pass.Values, key[:length])
+		if _, isMap := value.(map[string]any); !isMap {
+			d.Message = fmt.Sprintf(".Values.%s cannot be read, because %s is not a map", match[1], key[:length])
+			d.Finding = d.pass.withKey(d.help("write %s as a key below %s in the values", key[length], key[:length]), key[:length])
+			return true
+		}
+	}
+	return false
 }
 
 func (d *diagnosis) misspeltRoot() bool {
@@ -72,6 +129,24 @@ func (d *diagnosis) unsetMap() bool {
 		}
 	}
 	return false
+}
+
+// noteComment explains why an action that looks commented out has failed.
+func (d *diagnosis) noteComment() {
+	if strings.HasPrefix(strings.TrimSpace(d.Location.Text), "#") {
+		d.Help, d.Fixes = "Helm runs the actions in a YAML comment too; remove the line, or put it inside {{/* … */}}", nil
+	}
+}
+
+// relateTplText adds the lines of the values that hold the reference at which a tpl text stopped.
+func (d *diagnosis) relateTplText() {
+	rest, found := strings.CutPrefix(d.Message, inTpl)
+	reference, _, _ := strings.Cut(rest, ": ")
+	for _, source := range d.pass.valuesSources() {
+		if at := strings.Index(source.Text, reference); found && at >= 0 && strings.Contains(source.At(at, at).Text, "{{") {
+			d.Related = append(d.Related, source.At(at, at+len(reference)))
+		}
+	}
 }
 
 func (d *diagnosis) unknownHelper() bool {

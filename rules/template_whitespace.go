@@ -191,11 +191,17 @@ func (d *diagnosis) splitBraces() bool {
 	return found
 }
 
+const tabAdvice = "this line is indented with a tab, and YAML allows only spaces"
+
+func isTabIndented(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " "), "\t") }
+
 func (d *diagnosis) tabIndentation() bool {
 	line := d.source.Text[d.lineStart:d.lineEnd]
-	found := strings.HasPrefix(strings.TrimLeft(line, " "), "\t")
+	found := isTabIndented(line)
 	if found {
-		d.Help = "this line is indented with a tab, and YAML allows only spaces"
+		tab := d.lineStart + strings.IndexByte(line, '\t')
+		d.blame(tab, tab+1)
+		d.Help = tabAdvice
 	}
 	return found
 }

@@ -10,24 +10,36 @@ import (
 	"github.com/chartfit/chartfit/render"
 )
 
-// serializing shows both ways to print a map or a list.
-func serializing(run printed) []Fix {
+// serializing shows the ways to print a map or a list that keep the YAML around the action valid.
+func serializing(run printed, isList bool) (fixes []Fix) {
 	subject := subjectOf(run.pipe, formatters)
-	if subject == nil {
-		return []Fix{{Description: "print it with toYaml or toJson"}}
-	}
 	start, end := run.Span()
 	lineStart, _ := lineAround(run.Source.Text, start)
 	before := run.Source.Text[lineStart:start]
-	depth := len(before) - len(strings.TrimLeft(before, " -"))
-	asJSON := replacing(run.Source, start, end, fmt.Sprintf("{{ toJson %s }}", subject), "print it as JSON")
-	if strings.TrimSpace(before) == "" {
-		return []Fix{replacing(run.Source, start, end, fmt.Sprintf("{{- toYaml %s | nindent %d }}", subject, depth), "print it as YAML"), asJSON}
+	offer := func(description, action string, args ...any) {
+		fixes = append(fixes, replacing(run.Source, start, end, fmt.Sprintf(action, args...), description))
 	}
-	if calls(run.pipe, "quote", "squote") {
-		return []Fix{replacing(run.Source, start, end, fmt.Sprintf("{{ toJson %s | quote }}", subject), "print it as a JSON string")}
+	quote := ""
+	if field := run.Field(); calls(run.pipe, "quote", "squote") || len(field) > 0 && strings.HasSuffix(before, field[len(field)-1]+": ") {
+		quote = " | quote"
 	}
-	return []Fix{asJSON}
+	switch {
+	case subject == nil:
+	case strings.TrimSpace(before) == "":
+		offer("print it as YAML", "{{- toYaml %s | nindent %d }}", subject, len(before))
+		offer("print it as JSON", "{{ toJson %s }}", subject)
+	default:
+		if strings.Count(before, `"`)%2 == 0 { // JSON's quotes would end an open string
+			offer("print it as JSON", "{{ toJson %s%s }}", subject, quote)
+		}
+		if isList {
+			offer("join its items with commas", `{{ join "," %s%s }}`, subject, quote)
+		}
+	}
+	if fixes == nil {
+		return []Fix{{Description: "print it with toYaml or toJson"}}
+	}
+	return fixes
 }
 
 // wholeNumberFixes converts the number in the template if that action prints nothing but whole numbers, and quotes it in the values otherwise.

@@ -82,10 +82,10 @@ func (p *pass) rawValue(object *render.Object, run printed, runs []printed) (Fin
 	switch value := value.(type) {
 	case map[string]any:
 		finding = p.atAction(object, run.Action, "%s is a map, and is printed in Go's syntax, as map[…]", name)
-		finding.Fixes = serializing(run)
+		finding.Fixes = serializing(run, false)
 	case []any:
 		finding = p.atAction(object, run.Action, "%s is a list, and is printed in Go's syntax, with no commas between its items", name)
-		finding.Fixes = serializing(run)
+		finding.Fixes = serializing(run, true)
 	case float64:
 		if node := object.Node(run.Field()); node != nil && node.Kind == yaml.ScalarNode && node.ShortTag() == "!!float" {
 			return Finding{}, false // YAML reads it back as the same number

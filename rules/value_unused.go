@@ -96,6 +96,7 @@ func (u *unusedKeys) walk(node *yaml.Node, path render.Path, reads render.Reads)
 		below := reads.At(key.Value)
 		switch {
 		case key.ShortTag() == "!!merge":
+		case key.Value == "global" && len(value.Content) == 0: // Helm's own key, declared for parents to fill
 		case !below.None():
 			u.walk(value, path.Child(key.Value), below)
 		case !u.holdsAliased(value):
@@ -115,7 +116,7 @@ func (u *unusedKeys) reportKey(key render.Path, node *yaml.Node) {
 	finding.Location, finding.Vendored = u.source.AtNode(node), u.source.Vendored
 	if parent, name := splitKey(meant); node.Style == 0 && meant != nil && slices.Equal(parent, key[:len(key)-1]) {
 		if _, taken := valueBelow(u.Values, meant); !taken || !isDefault {
-			start := offsetOf(u.source.Source, finding.Location)
+			start := u.source.Offset(finding.Location)
 			rename := replacing(u.source.Source, start, start+len(node.Value), name, "rename the key to "+name)
 			rename.Snippet = "" // the line's value may be a password
 			finding.Fixes = []Fix{rename}
@@ -144,10 +145,16 @@ func (u *unusedKeys) describe(key render.Path, isDefault bool) (finding Finding,
 	finding = Finding{Message: fmt.Sprintf("no template reads %s", key), Origin: render.Origin{Key: key}}
 	parent, name := splitKey(key)
 	siblings := u.reads.At(parent...).Names()
+	if steps := strings.Split(name, "."); len(steps) > 1 && !u.reads.At(parent.Child(steps...)...).None() {
+		return finding.help("a dot in a key does not nest it; write %s below `%s:`", strings.Join(steps[1:], "."), steps[0]), nil
+	}
+	if aliases := u.aliasesOf(key); len(aliases) > 0 {
+		return finding.help("the subchart %s takes its values from below its alias, %s", name, strings.Join(aliases, " or ")), nil
+	}
 	if near, ok := spelling.Slip(name, siblings); ok && (!isDefault || !isSecureTwin(name, near)) {
 		meant = parent.Child(near)
 	} else if moved := u.misplaced(key, isDefault); len(moved) > 0 {
-		return finding.help("did you mean %s? Check the key's indentation", strings.Join(moved[:min(len(moved), 3)], " or ")), nil
+		return finding.help("did you mean %s? A template reads the key there", strings.Join(moved[:min(len(moved), 3)], " or ")), nil
 	} else if isDefault || len(key) > len(u.scopeOf(key)) && key[len(u.scopeOf(key))] == "global" {
 		finding.Severity = Note
 	}
@@ -161,6 +168,18 @@ func (u *unusedKeys) describe(key render.Path, isDefault bool) (finding Finding,
 	}
 	finding.Message += fmt.Sprintf("; did you mean %s?", meant)
 	return finding.help("Helm ignores a key that nothing reads, so %s does not get this value", meant), meant
+}
+
+// aliasesOf lists the keys under which a subchart is installed, for a key that is its name.
+func (p *pass) aliasesOf(key render.Path) (aliases []string) {
+	parent, name := splitKey(key)
+	for _, member := range p.Charts[1:] {
+		own := nodeBelow(member.Metadata.Document(), render.Path{"name"})
+		if above, _ := splitKey(member.Scope); own != nil && own.Value == name && member.Name != name && slices.Equal(above, parent) {
+			aliases = append(aliases, member.Scope.String())
+		}
+	}
+	return aliases
 }
 
 // isSecureTwin tells https from a misspelt http.

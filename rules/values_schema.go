@@ -11,9 +11,10 @@ func init() {
 			"installs nothing if they do not fit.\n\n" +
 			"A `$ref` that leaves the chart is not followed, since it could read any file or reach the network. That draws a " +
 			"warning: Helm will check values that chartfit did not. Copy the referenced schema into the chart.",
-		Bad:   "# values.yaml\nworkers: many",
-		Good:  "# values.yaml\nworkers: 4",
-		check: checkValuesSchema,
+		Bad:    "# values.yaml\nworkers: many",
+		Good:   "# values.yaml\nworkers: 4",
+		causes: []string{"value-unused"},
+		check:  checkValuesSchema,
 	})
 }
 

@@ -1,1 +1,3 @@
 logLevel: debug # want "did you mean server.logLevel?"
+
+server.logLevel: debug # want "write logLevel below `server:`"

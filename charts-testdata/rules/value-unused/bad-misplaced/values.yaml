@@ -1,1 +1,2 @@
 server: {logLevel: info}
+global: {}

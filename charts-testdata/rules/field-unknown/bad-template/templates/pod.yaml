@@ -8,4 +8,4 @@ spec:
       image: example.com/shop:1.0
       resource: # want "did you mean \"resources\""
         {{- toYaml .Values.resources | nindent 8 }}
-      nodeSelector: {disk: ssd} # want "it belongs in spec,"
+      nodeSelector: {disk: ssd} # want "it belongs in spec;"

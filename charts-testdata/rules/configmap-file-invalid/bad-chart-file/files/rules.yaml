@@ -1,0 +1,2 @@
+groups: 1
+title: disk: full # want

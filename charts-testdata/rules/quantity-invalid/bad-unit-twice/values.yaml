@@ -1,0 +1,1 @@
+memory: 512Mi # want "the template adds Mi"

@@ -1,0 +1,2 @@
+cpu: {request: 100m}
+memory: {request: 64}

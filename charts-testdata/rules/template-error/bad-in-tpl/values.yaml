@@ -1,0 +1,1 @@
+url: "db://{{ .Values.db.host }}"

@@ -1,0 +1,2 @@
+brokers: [a, b]
+labels: {team: shop}

@@ -1,0 +1,1 @@
+wokrers: 8 # want "did you mean workers?"

@@ -54,7 +54,7 @@ func redacted(release *render.Release, findings []rules.Finding) []rules.Finding
 	hide := secret.In(release)
 	for i := range findings {
 		f := &findings[i]
-		f.Message, f.Help = hide.Text(f.Message), hide.Text(f.Help)
+		f.Message, f.Help = hide.Message(f.Message), hide.Message(f.Help)
 		f.Location.Text, f.Template.Text = hide.Source(f.Location.Text), hide.Source(f.Template.Text)
 		for j := range f.Related {
 			f.Related[j].Text = hide.Source(f.Related[j].Text)
@@ -64,9 +64,9 @@ func redacted(release *render.Release, findings []rules.Finding) []rules.Finding
 		}
 		for j := range f.Fixes {
 			fix := &f.Fixes[j]
-			fix.Description, fix.Snippet = hide.Text(fix.Description), hide.Source(fix.Snippet)
+			fix.Description, fix.Snippet = hide.Message(fix.Description), hide.Source(fix.Snippet)
 			if slices.ContainsFunc(fix.Edits, func(edit patch.Edit) bool { return hide.Source(edit.Text) != edit.Text }) {
-				fix.Edits = nil // SARIF would print them
+				fix.Edits, fix.Automatic = nil, false // SARIF would print them
 			}
 		}
 	}

@@ -8,8 +8,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules"
 )
 
 // Hidden stands for a value, as in render.Release.Redact.
@@ -26,6 +29,7 @@ var (
 	credentialLine = regexp.MustCompile(`(?m)([\w.-]*` + credentialName + `["']?:[\t\p{Zs}]*)("(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*'|[^\s\p{Zs}{\[|>#][^\r\n]*)`)
 	secretKind     = regexp.MustCompile(`(?m)^kind:\s*["']?Secret\b`)
 	secretData     = regexp.MustCompile(`(?m)^(?:data|stringData):`)
+	literalEntry   = regexp.MustCompile(`(?m)^ +[\w.-]+: +["']?([^\s"'{|>#][^\r\n"'{]*)`)
 	valuesRead     = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
 )
 
@@ -45,8 +49,13 @@ func In(release *render.Release) Hider {
 	h.add(release.Values, false)
 	for _, member := range release.Charts {
 		for _, template := range member.Templates {
-			for _, key := range readIntoSecrets(template.Text) {
-				h.add(valueAt(release.Values, slices.Concat(member.Scope, key)), true)
+			for _, data := range secretsIn(template.Text) {
+				for _, read := range valuesRead.FindAllStringSubmatch(data, -1) {
+					h.add(valueAt(release.Values, slices.Concat(member.Scope, strings.Split(read[1][1:], "."))), true)
+				}
+				for _, entry := range literalEntry.FindAllStringSubmatch(data, -1) {
+					h.add(entry[1], true)
+				}
 			}
 		}
 	}
@@ -68,6 +77,34 @@ func (h Hider) Text(text string) string {
 	}
 	return h.release.Redact(text)
 }
+
+// Message is Text for a finding's sentences, whose own words stay. A Secret may hold a file in which
+// "memory" is a value, and hiding that word would garble the sentence and give the value away.
+func (h Hider) Message(text string) string {
+	if h.Text(text) == text {
+		return text
+	}
+	var done, rest strings.Builder
+	for word := range strings.SplitAfterSeq(text, " ") {
+		if ruleWords()[strings.TrimRight(word, " ,;")] && h.Text(word) != word {
+			done.WriteString(h.Text(rest.String()) + word)
+			rest.Reset()
+		} else {
+			rest.WriteString(word)
+		}
+	}
+	return done.String() + h.Text(rest.String())
+}
+
+var ruleWords = sync.OnceValue(func() map[string]bool {
+	words := map[string]bool{}
+	for _, rule := range rules.All() {
+		for word := range strings.FieldsFuncSeq(rule.Summary+" "+rule.Explanation, func(r rune) bool { return !unicode.IsLetter(r) }) {
+			words[word] = true
+		}
+	}
+	return words
+})
 
 // Source is Text for lines of YAML. It also hides what follows a key that is named like a credential,
 // since the key may be misplaced, the value escaped, or the file one that does not parse.
@@ -111,19 +148,14 @@ func (h *Hider) add(value any, isSecret bool) {
 	}
 }
 
-// readIntoSecrets lists the values keys in the data of a template's Secrets. It goes by the text, which may not parse.
-func readIntoSecrets(template string) (keys [][]string) {
+// secretsIn returns the data of a template's Secrets. It goes by the text, which may not parse.
+func secretsIn(template string) (data []string) {
 	for document := range strings.SplitSeq(template, "\n---") {
-		if !secretKind.MatchString(document) {
-			continue
-		}
-		if data := secretData.FindStringIndex(document); data != nil {
-			for _, read := range valuesRead.FindAllStringSubmatch(document[data[1]:], -1) {
-				keys = append(keys, strings.Split(read[1][1:], "."))
-			}
+		if at := secretData.FindStringIndex(document); at != nil && secretKind.MatchString(document) {
+			data = append(data, document[at[1]:])
 		}
 	}
-	return keys
+	return data
 }
 
 func valueAt(value any, key []string) any {

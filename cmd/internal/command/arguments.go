@@ -17,6 +17,9 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 	if len(args) < 2 {
 		return args, nil
 	}
+	if args[1] == "help" && len(args) > 2 && app.Command(args[2]) == nil {
+		return []string{args[0], args[2]}, nil // to be told the near match
+	}
 	command := app.Command(args[1])
 	if command == nil || command.SkipFlagParsing || len(command.Subcommands) > 0 {
 		return args, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,13 @@ import (
 // clusterDigest is a temporary file with what was kept of some large cluster files. It is a small
 // part of their size, and spares each worker from parsing them again.
 type clusterDigest struct{ Of, Path string }
+
+// checkedCluster is what the parent keeps of cluster files that parse.
+type checkedCluster struct {
+	digest clusterDigest
+	// namespaces have a quota or a LimitRange.
+	namespaces []string
+}
 
 func (t target) clusterKey() string { return strings.Join(t.ClusterFiles, "\x00") }
 
@@ -33,17 +41,33 @@ func (s *session) checkClusterFiles(t *target) error {
 		for _, notice := range parsed.Notices {
 			s.noticeOnce(notice)
 		}
-		s.checkedClusters[key] = clusterDigest{}
+		checked := checkedCluster{}
+		for _, quota := range parsed.Cluster.Quotas {
+			checked.namespaces = append(checked.namespaces, quota.Namespace)
+		}
+		for _, limitRange := range parsed.Cluster.LimitRanges {
+			checked.namespaces = append(checked.namespaces, limitRange.Namespace)
+		}
 		if len(parsed.Cluster.Pods) >= manyPods {
 			if path, err := s.writeDigest(parsed.Cluster); err != nil {
 				s.debugf("each worker reads the cluster files itself: %v", err)
 			} else {
-				s.checkedClusters[key] = clusterDigest{Of: key, Path: path}
+				checked.digest = clusterDigest{Of: key, Path: path}
 			}
 		}
+		s.checkedClusters[key] = checked
 	}
-	t.ClusterDigest = s.checkedClusters[key]
+	t.ClusterDigest = s.checkedClusters[key].digest
 	return nil
+}
+
+// noticeForgottenNamespace speaks up where a missing -n would let a chart pass every quota.
+func (s *session) noticeForgottenNamespace(t target) {
+	namespaces := s.checkedClusters[t.clusterKey()].namespaces
+	applies := func(namespace string) bool { return namespace == "" || namespace == "default" }
+	if t.Options.Namespace == "" && t.Chart != stdinName && len(namespaces) > 0 && !slices.ContainsFunc(namespaces, applies) {
+		s.noticeOnce("the cluster files have no quota or LimitRange for the namespace default; name the release's, as in -n " + namespaces[0])
+	}
 }
 
 // parseCluster uses a worker, since the files may come with a pull request. Its limits grow with their size.

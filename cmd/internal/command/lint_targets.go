@@ -1,16 +1,11 @@
 package command
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/chartfit/chartfit/cmd/internal/output"
 	"github.com/chartfit/chartfit/cmd/internal/safefile"
@@ -113,25 +108,6 @@ func (s *session) configuredCharts() ([]chartLocation, error) {
 	return charts, nil
 }
 
-func (s *session) readManifests(argument string) ([]chartLocation, error) {
-	for _, flag := range valuesFlags {
-		if s.flags.IsSet(flag) && (s.flags.NArg() == 1 || slices.Contains(s.flags.StringSlice(flag), "-")) {
-			return nil, fmt.Errorf("--%s has no effect on the manifests on stdin, which are rendered already", flag)
-		}
-	}
-	if slices.Contains(s.flags.StringSlice("cluster"), "-") {
-		return nil, errors.New("stdin cannot hold both the manifests and the cluster facts")
-	}
-	_, err := s.readIfPiped(argument)
-	if err == nil {
-		s.piped[stdinName], _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), s.piped[stdinName])
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read stdin: %w", err)
-	}
-	return []chartLocation{{path: stdinName, name: stdinName, repository: s.repository}}, nil
-}
-
 func (s *session) targetsOf(chart chartLocation) ([]target, error) {
 	var targets []target
 	environments, partial := s.environmentsOf(chart)
@@ -141,6 +117,7 @@ func (s *session) targetsOf(chart chartLocation) ([]target, error) {
 			return nil, err
 		}
 		t.Partial = partial
+		s.noticeForgottenNamespace(t)
 		targets = append(targets, t)
 	}
 	files, _ := fs.Glob(os.DirFS(chart.path), "ci/*-values.yaml") // the pattern is valid

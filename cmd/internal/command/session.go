@@ -33,8 +33,8 @@ type session struct {
 
 	// piped holds what was read from stdin and other pipes, by the name that workers know it by.
 	piped map[string][]byte
-	// checkedClusters are the cluster files that are known to parse.
-	checkedClusters map[string]clusterDigest
+
+	checkedClusters map[string]checkedCluster
 	downloads       downloads
 	noticed         []string
 	cleanups        []func()
@@ -45,7 +45,7 @@ func action(run func(*session) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		s := &session{
 			ctx: c.Context, flags: c, stdin: c.App.Reader, stdout: c.App.Writer, stderr: c.App.ErrWriter,
-			piped: map[string][]byte{}, checkedClusters: map[string]clusterDigest{},
+			piped: map[string][]byte{}, checkedClusters: map[string]checkedCluster{},
 		}
 		defer s.close()
 		if c.Value("workers") == nil {

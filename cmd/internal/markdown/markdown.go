@@ -44,7 +44,7 @@ func escape(text string) string {
 	return strings.ReplaceAll(text, zeroWidthSpace, "&#8203;")
 }
 
-// Code makes a code span for a paragraph or a heading. In a table, use Cell.
+// Code makes a code span for a paragraph or a heading. In a table, use Text: a bar would end the cell.
 func Code(text string) string {
 	text = oneLine(text)
 	if strings.TrimSpace(text) == "" {
@@ -55,14 +55,6 @@ func Code(text string) string {
 		text = " " + text + " "
 	}
 	return fence + text + fence
-}
-
-// Cell makes a code span for a table cell, or plain text where a bar would end the cell.
-func Cell(text string) string {
-	if strings.Contains(text, "|") {
-		return Text(text)
-	}
-	return Code(text)
 }
 
 // Block makes a fenced code block that the text cannot close. It ends with a line break.

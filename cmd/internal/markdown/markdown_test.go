@@ -17,8 +17,8 @@ func TestEscaping(t *testing.T) {
 		{Prose("one ` <b>"), "one \\` &lt;b&gt;"},
 		{Code(" "), ""},
 		{Block("", " ::error::a ##[error]b"), "```\n : :error::a ## [error]b\n```\n"},
-		{Cell("a_b"), "`a_b`"},
-		{Cell(`a\|b`), `a\\\|b`},
+		{Code("a_b"), "`a_b`"},
+		{Text(`a\|b`), `a\\\|b`},
 		{Block("yaml", "a: 1\r\n```\n@b\n"), "````yaml\na: 1\n```\n@b\n````\n"},
 	} {
 		if c.got != c.want {

@@ -78,8 +78,9 @@ func (a *adviser) plan(release *render.Release) *capacity.Plan {
 // advise sizes each stale workload, then fits the release into the room that the cluster has.
 func (a *adviser) advise() {
 	a.adviseStale()
+	a.fitMaximums()
 	if a.capped {
-		a.fit()
+		a.fitContainers()
 		a.adviseStale()
 	}
 }

@@ -1,6 +1,7 @@
 package recommend
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -64,6 +65,9 @@ func (a *adviser) addEvidence(row *Container, m *member, after size.Advice, repl
 	row.Plot = &UsagePlot{CPU: a.points(m.past.CPUBusiest, 1), Memory: a.points(m.past.MemoryPeak, 1), OOMKills: []time.Time{}}
 	for _, kill := range m.past.OOMKills {
 		row.Plot.OOMKills = append(row.Plot.OOMKills, kill.Time)
+	}
+	if ran, planned := stats.Mean(m.past.Running), stats.Mean(replicas.Proposed); planned > ran && after.CPURequest.Amount < min(m.past.CPUP95, m.input.CPU.Current.Request) {
+		row.Notes = append(row.Notes, fmt.Sprintf("The CPU request is below the usage shown because each replica will do less: %.1f run on average in the replay, where %.1f ran.", planned, ran))
 	}
 	if row.Status == NoValuesPath {
 		after = m.advice

@@ -117,6 +117,8 @@ func TestRecommend(t *testing.T) {
 
 		{name: "a LimitRange's bounds", values: "web: " + tight, templates: web + limitRange("min: {cpu: 50m}, max: {memory: 256Mi}"), past: webUsed(steady("app", 0.01, 200)),
 			want: []string{"change 50m/0 240Mi/256Mi"}, says: "capped by LimitRange range"},
+		{name: "a bound is the reason for a limit that stays at it", values: "web: {requests: {cpu: 250m, memory: 240Mi}, limits: {memory: 256Mi}}",
+			templates: web + limitRange("max: {memory: 256Mi}"), past: small, want: []string{"keep"}, says: "capped by LimitRange range; would be 288Mi"},
 		{name: "a default CPU limit is kept safe", values: "web: " + tight, templates: web + limitRange("default: {cpu: 150m}"), past: small, want: []string{"change 230m/300m 240Mi/288Mi"}},
 		{name: "a node's size", values: "web: " + tight, templates: web, past: webUsed(steady("app", 3, 200)), options: withCluster(t, node),
 			want: []string{"change 2/0 240Mi/288Mi"}, says: "the size of node small"},

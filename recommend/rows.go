@@ -151,7 +151,7 @@ func (a *adviser) containerRow(m *member, outcome patch.Outcome, after size.Advi
 
 func (a *adviser) autoscalerRow(s *scaler, outcome patch.Outcome, replay *Comparison[replayed]) Autoscaler {
 	row := Autoscaler{Row: a.newRow(s.ObjectID, s.main, outcome, s.refused), Current: scalingOf(s.Spec)}
-	row.Reasons, row.Notes = append(row.Reasons, s.reasons...), append(row.Notes, s.notes...)
+	row.Reasons, row.Notes = s.reasons(), append(row.Notes, s.notes...)
 	if s.workload != nil {
 		row.Target = &s.workload.ObjectID
 	}
@@ -167,7 +167,7 @@ func (a *adviser) autoscalerRow(s *scaler, outcome patch.Outcome, replay *Compar
 	if s.refused.Unreachable != nil {
 		row.Notes = append(row.Notes, runAgain)
 	}
-	if !s.holds {
+	if s.load != nil && !s.solution.Holds {
 		row.Notes = append(row.Notes, "No settings within reach keep the demand under the ready pods' requests 99% of the time.")
 	}
 	if span := s.timeAtMaximum(a.past.Step); span > 0 {

@@ -33,12 +33,13 @@ type scaler struct {
 	load     *hpa.Load
 	leastMin int
 
-	advice  Scaling
-	reasons []Reason
-	notes   []string
-	// holds is false if no settings on offer keep up with the demand.
-	holds                           bool
+	advice Scaling
+	// solution is the search's answer, while there is a load.
+	solution                        hpa.Solution
+	notes                           []string
 	fixedTarget, fixedMin, fixedMax bool
+	// quotaMax is set where a quota is what fixed the maximum.
+	quotaMax bool
 	// refused is what a patch said of the first advice that it could not carry out, and unpinned is that advice.
 	refused  patch.Outcome
 	unpinned *Scaling
@@ -62,7 +63,7 @@ func scalingOf(spec autoscalingv2.HorizontalPodAutoscalerSpec) Scaling {
 }
 
 func (a *adviser) newScaler(autoscaler *render.Autoscaler, w *workload) *scaler {
-	s := &scaler{Autoscaler: autoscaler, workload: w, advice: scalingOf(autoscaler.Spec), holds: true}
+	s := &scaler{Autoscaler: autoscaler, workload: w, advice: scalingOf(autoscaler.Spec)}
 	if w == nil {
 		s.notes = append(s.notes, "It scales something that is not in this release.")
 		return s
@@ -124,7 +125,7 @@ func (s *scaler) whyNotReplayed() string {
 
 // leave gives up tuning, and has the containers sized as those of any other workload.
 func (s *scaler) leave(why string) {
-	s.load, s.advice, s.reasons, s.unpinned, s.holds = nil, scalingOf(s.Spec), nil, nil, true
+	s.load, s.advice, s.unpinned = nil, scalingOf(s.Spec), nil
 	s.notes, s.workload.stale = append(s.notes, why), true
 }
 

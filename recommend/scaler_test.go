@@ -147,6 +147,8 @@ func TestTuning(t *testing.T) {
 		{"nor to a disruption budget", scaledValues("500m", 80, 16, 40), web + autoscaler(cpuMetric) + budget, alone, "change 380m/0 256Mi/384Mi; change 8-40 at 85%", ""},
 		{"smaller pods get the maximum for a surge", scaledValues("500m", 50, 2, 28), web + autoscaler(cpuMetric), alone, "change 350m/0 256Mi/384Mi; change 2-36 at 85%", "holds a surge"},
 		{"an idle pod is not made so small that noise scales it", scaledValues("500m", 60, 3, 10), web + autoscaler(cpuMetric), map[string]history.Series{"app": level(0.006)}, "change 50m/0 256Mi/384Mi; keep 3-10 at 60%", ""},
+		{"a maximum rises only as far as a quota admits", scaledValues("500m", 80, 2, 10), web + autoscaler(cpuMetric) + quota("requests.cpu: 12"), alone, "keep; change 2-19 at 80%", "a quota has no room for more"},
+		{"but past one that cannot hold the demand", scaledValues("500m", 80, 2, 10), web + autoscaler(cpuMetric) + quota("requests.cpu: 6500m"), alone, "keep; change 2-27 at 80%", "holds a surge"},
 		{"KEDA", scaledValues("500m", 50, 2, 40), web + scaledObject, alone, "change 350m/0 256Mi/384Mi; change 2-40 at 85%", ""},
 		{"the request is chosen for settings that have no key", scaledValues("100m", 50, 2, 40), web + fixedScaler, alone, "change 210m/0 256Mi/384Mi; no-values-path 2-60 at 85%", "settings that stay"},
 		{"and the settings for a request that has none", scaledValues("1", 100, 2, 40), deployment("web", "{requests: {cpu: 250m, memory: 256Mi}, limits: {memory: 384Mi}}", "") + autoscaler(cpuMetric), alone, "no-values-path 350m/0 256Mi/384Mi; change 2-51 at 85%", ""},
@@ -189,6 +191,12 @@ func TestReplicasThatRanAreNotThoseOfTheReplay(t *testing.T) {
 		t.Errorf("usage %+v, evidence %+v", row.Usage, row.Evidence)
 	}
 	wantSaid(t, row.Row, "for lack of a CPU request")
+}
+
+func TestARequestBelowTheUsageIsExplained(t *testing.T) {
+	chart := load(t, scaledValues("2", 60, 2, 3), deployment("web", fromValues("web"), "")+autoscaler(cpuMetric))
+	past, _ := cluster(chart.Render(), 200, map[string]history.Series{"app": daily(4, 0.05, 1)})
+	wantSaid(t, advise(t, chart, past, recommend.Options{}).Containers[0].Row, "each replica will do less")
 }
 
 func TestAPodIsNotGivenMuchMoreWorkThanItHasDone(t *testing.T) {

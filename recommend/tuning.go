@@ -52,8 +52,7 @@ func (s *scaler) tune(policy Policy) {
 	}
 	s.advice.MinReplicas, s.advice.MaxReplicas = int32(solution.Min), int32(solution.Max)
 	s.advice.CPUUtilization = int32(solution.Target())
-	s.holds = solution.Holds
-	s.explain(solution)
+	s.solution = solution
 }
 
 // leastMin is the lowest minimum that may be advised.
@@ -79,12 +78,17 @@ func (a *adviser) leastMin(s *scaler) int {
 	return least
 }
 
-func (s *scaler) explain(solution hpa.Solution) {
-	current := scalingOf(s.Spec)
+func (s *scaler) reasons() []Reason {
+	if s.load == nil {
+		return []Reason{}
+	}
+	current, solution := scalingOf(s.Spec), s.solution
 	reason := func(field Field, changes, fixed bool) Reason {
 		switch {
 		case fixed && field != CPUUtilization && len(s.external) > 0:
 			return Reason{field, "left alone for the metric " + s.external[0]}
+		case field == MaxReplicas && s.quotaMax:
+			return Reason{field, "a quota has no room for more"}
 		case fixed:
 			return Reason{field, "stays as the chart has it, so the rest is chosen for it"}
 		case field == MaxReplicas && changes:
@@ -100,11 +104,12 @@ func (s *scaler) explain(solution hpa.Solution) {
 		}
 		return Reason{field, "holds the demand, near enough to the least cost"}
 	}
-	s.reasons = []Reason{
+	reasons := []Reason{
 		reason(MinReplicas, s.advice.MinReplicas != current.MinReplicas, s.fixedMin),
 		reason(MaxReplicas, s.advice.MaxReplicas != current.MaxReplicas, s.fixedMax),
 	}
 	if solution.Target() > 0 {
-		s.reasons = slices.Insert(s.reasons, 0, reason(CPUUtilization, s.advice.CPUUtilization != current.CPUUtilization, s.fixedTarget))
+		reasons = slices.Insert(reasons, 0, reason(CPUUtilization, s.advice.CPUUtilization != current.CPUUtilization, s.fixedTarget))
 	}
+	return reasons
 }

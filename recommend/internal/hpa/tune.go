@@ -79,6 +79,9 @@ func (p Profile) allowance(load Load) int {
 	return int(max(0, steps-1.5*math.Sqrt(steps)))
 }
 
+// Keeps reports whether settings fared well enough on the history to be left as they are.
+func (p Profile) Keeps(outcome Outcome) bool { return outcome.OverloadedShare() <= keepBudget*p.budget }
+
 type tuner struct {
 	Problem
 	stressed trial
@@ -223,8 +226,7 @@ func (t *tuner) nearEnough(best Settings) (Settings, bool) {
 	current := t.withRoom(*t.Current, tightSurge)
 	plain := trial{load: t.Load, scale: 1, giveUp: math.MaxInt}
 	outcome := plain.run(current)
-	return current, outcome.OverloadedShare() <= min(keepBudget*t.Profile.budget, 0.01) &&
-		current.Cost(outcome, t.GiBPrice) <= keepCost*best.Cost(plain.run(best), t.GiBPrice)
+	return current, t.Profile.Keeps(outcome) && current.Cost(outcome, t.GiBPrice) <= keepCost*best.Cost(plain.run(best), t.GiBPrice)
 }
 
 // leastOverloaded is the answer where the settings that cannot change let nothing hold.

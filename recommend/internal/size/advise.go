@@ -57,7 +57,8 @@ func Advise(c Container) Advice {
 	if advice.MemoryLimit.Short {
 		advice.Notes = append(advice.Notes, "The memory limit is below what usage needs, so expect OOM kills: it is "+advice.MemoryLimit.Reason+".")
 	}
-	if advice.CPURequest.Short {
+	// An autoscaler makes up for smaller pods with more of them.
+	if advice.CPURequest.Short && c.TunedCPU.Amount == 0 {
 		advice.Notes = append(advice.Notes, "The CPU request is below what usage needs: it is "+advice.CPURequest.Reason+".")
 	}
 	return advice

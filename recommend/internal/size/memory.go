@@ -81,23 +81,25 @@ func (c Container) memoryLimit() need {
 	return limit
 }
 
-// memoryMargin is the room above the peak, and what makes it more than a calm container gets.
+// memoryMargin is the room above the peak, and what makes it notably more than a calm container gets.
 func (c Container) memoryMargin(peak float64) (margin float64, causes []string) {
 	// Memory that has jumped tends to jump further. Growth shows as a swing too, so the two do not add up.
 	swing := peak - c.Usage.Memory.Quantile(0.5)
 	jump := min(c.Profile.limitSwings*swing, peak, c.Profile.mostJump)
 	growth := c.Usage.Trend.ahead(peak)
-	switch margin = c.Profile.limitShare*peak + growth; {
-	case jump > margin:
-		margin, causes = jump, append(causes, "its swings of "+Memory.Text(swing))
-	case growth > 0:
+	calm := c.Profile.limitShare * peak
+	thin := thinMargin * (1 - c.Usage.Fullness()) * peak
+	margin = c.Profile.limitBase + max(calm+growth, jump) + thin
+	switch notable := margin / 5; {
+	case jump-calm > max(growth, notable):
+		causes = append(causes, "its swings of "+Memory.Text(swing))
+	case growth > notable:
 		causes = append(causes, "growth")
 	}
-	thin := thinMargin * (1 - c.Usage.Fullness()) * peak
-	if thin > margin/10 {
+	if thin > margin/5 {
 		causes = append(causes, "thin data")
 	}
-	return c.Profile.limitBase + margin + thin, causes
+	return margin, causes
 }
 
 func (c Container) allowForHeap(limit *need, peak float64) {

@@ -41,3 +41,12 @@ func ExampleMerge() {
 	//     cpu: 250m
 	// replicas: 2
 }
+
+func ExampleApply() {
+	edited, err := patch.Apply([]byte("memory: 256MB\n"), []patch.Edit{{Start: 11, End: 13, Text: "Mi"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(string(edited))
+	// Output: memory: 256Mi
+}

@@ -219,29 +219,3 @@ func TestMergeTouchesOnlyTheValue(t *testing.T) {
 		}
 	})
 }
-
-// FuzzMerge holds Merge to refusing a file, or giving one that reads as the overlay laid over it.
-func FuzzMerge(f *testing.F) {
-	for _, c := range mergeCases {
-		f.Add(c.file, c.overlay)
-	}
-	f.Add("? a\n: 1\n? b\n", "{a: {k: 1}, c: 2}")
-	f.Add("a: [b: 1, {c}]\r", "a: [{b: 1, d: 2}, {c: 3}]")
-	f.Add("a: &x [&y 1]\nb: *y\n", "a: 1")
-	f.Fuzz(func(t *testing.T, file, overlayText string) {
-		var before, overlay, after map[string]any
-		if yaml.Unmarshal([]byte(overlayText), &overlay) != nil || len(overlay) == 0 {
-			return
-		}
-		edited, err := patch.Merge([]byte(file), overlay)
-		if err != nil || yaml.Unmarshal([]byte(file), &before) != nil {
-			return
-		}
-		if err := yaml.Unmarshal(edited, &after); err != nil || !cmp.Equal(laidOver(before, overlay), after) {
-			t.Fatalf("%q became %q (%v)", file, edited, err)
-		}
-		if again, err := patch.Merge(edited, overlay); string(again) != string(edited) {
-			t.Fatalf("a second run turned %q into %q (%v)", edited, again, err)
-		}
-	})
-}

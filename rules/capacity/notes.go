@@ -49,8 +49,8 @@ func (p *Plan) notes() []string {
 	if own := len(p.own); own > 0 {
 		notes = append(notes, fmt.Sprintf("The release already has %s in the cluster files, and is not counted twice.", counted(int64(own), "pod")))
 	} else if len(p.cluster.Pods) > 0 && len(p.units) > 0 {
-		notes = append(notes, fmt.Sprintf("No pod in the cluster files belongs to release %s in namespace %s, so it counts as new. "+
-			"If it is installed, give its --release and --namespace.", p.release.Name, p.release.Namespace))
+		notes = append(notes, fmt.Sprintf("No pod in the cluster files belongs to this release in namespace %s, so it counts as new. "+
+			"If it is installed, give its --release and --namespace.", p.release.Namespace))
 	}
 	return notes
 }

@@ -53,6 +53,9 @@ type capacityPage struct {
 
 func (c Capacity) page() capacityPage {
 	page := capacityPage{title: "Release " + c.Release + " in namespace " + c.Namespace, answers: c.Verdicts(), notes: c.Notes}
+	if c.Release == "" {
+		page.title = "Manifests in namespace " + c.Namespace
+	}
 	if c.Environment != "" {
 		page.title += " (" + c.Environment + ")"
 	}

@@ -59,7 +59,7 @@ func TestFailuresNameTheLine(t *testing.T) {
 func TestInvalidYAMLShowsRenderedLinesButNoSecret(t *testing.T) {
 	layOut(t, "-- templates/a.yaml --\nkind: Secret\nstringData:\n  password: {{ \"swordfish: x\" }}\n")
 	failure := wantFailure(t, load(t, ".", Options{}).Render(), FailedYAML, "templates/a.yaml:3:13", "")
-	if want := []string{"    1 | kind: [hidden]", "    2 | stringData:", ">   3 |   password: [hidden]"}; !slices.Equal(failure.Rendered, want) {
+	if want := []string{"    1 | kind: Secret", "    2 | stringData:", ">   3 |   password: [hidden]"}; !slices.Equal(failure.Rendered, want) {
 		t.Errorf("got %q", failure.Rendered)
 	}
 }

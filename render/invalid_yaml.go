@@ -18,7 +18,8 @@ const (
 )
 
 var (
-	secretKind = regexp.MustCompile(`(?m)^\s*kind:\s*["']?Secret\b`)
+	secretKind  = regexp.MustCompile(`(?m)^\s*kind:\s*["']?Secret\b`)
+	publicField = regexp.MustCompile(`^(apiVersion|kind|type): [\w./-]+$`)
 	// keyAndValue splits a line after its first key, if it has one.
 	keyAndValue = regexp.MustCompile(`^(\s*(?:- )?(?:[\w./-]+:(?:\s+|$))?)(.*)`)
 	wrongShape  = regexp.MustCompile(`cannot unmarshal (\w+) into Go (?:struct field \w*\.(\S+) of|value of)`)
@@ -83,7 +84,7 @@ func (d *document) explain(err error) (line int, cause string) {
 }
 
 func hideValue(line string) string {
-	if match := keyAndValue.FindStringSubmatch(line); match != nil && match[2] != "" {
+	if match := keyAndValue.FindStringSubmatch(line); match != nil && match[2] != "" && !publicField.MatchString(line) {
 		return match[1] + hidden
 	}
 	return line

@@ -250,6 +250,7 @@ func TestValuesFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"clean": clean, "BOM": "\uFEFF" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": utf16,
+		"CR": strings.ReplaceAll(clean, "\n", "\r"), "pasted line separator": strings.Replace(clean, "\n", "\u2028\n", 1),
 		"leading ---": "---\n名前: {ключ: 1, memory: 256Mi}\n",
 		"JSON":        "{\"名前\":\n   {\"memory\":         \"256Mi\"}}",
 		"merge key":   "\nbase: &share {memory: 256Mi}\n名前: {<<: *share}\n",

@@ -36,9 +36,9 @@ type Source struct {
 	// Vendored is true below a charts/ folder, and Packaged inside an archive.
 	Vendored, Packaged bool
 
-	lines    lazy[[]int]
-	document lazy[*yaml.Node]
-	template lazy[*trace.Template]
+	lines, yamlLines lazy[[]int]
+	document         lazy[*yaml.Node]
+	template         lazy[*trace.Template]
 }
 
 // lazy is a value that is worked out on first use.
@@ -67,23 +67,38 @@ func displayPath(name string) string {
 	return filepath.ToSlash(filepath.Clean(name))
 }
 
-func (s *Source) lineStarts() []int {
-	return s.lines.get(func() (starts []int) {
-		at := 0
-		for line := range strings.SplitAfterSeq(s.Text, "\n") {
-			starts = append(starts, at)
-			at += len(line)
+// The YAML parser also ends a line at three characters that editors do not.
+const (
+	lineEnds     = "\n\r"
+	yamlLineEnds = lineEnds + "\u0085\u2028\u2029"
+)
+
+func lineStarts(text, ends string) []int {
+	starts := []int{0}
+	for at, r := range text {
+		if (r <= '\r' || r >= utf8.RuneSelf) && strings.ContainsRune(ends, r) && !strings.HasPrefix(text[at:], "\r\n") {
+			starts = append(starts, at+utf8.RuneLen(r))
 		}
-		return starts
-	})
+	}
+	return starts
+}
+
+func (s *Source) lineStarts() []int {
+	return s.lines.get(func() []int { return lineStarts(s.Text, lineEnds) })
 }
 
 // line returns a line's first byte and its text without the line end. A number out of range gives the nearest line.
 func (s *Source) line(number int) (start int, text string) {
-	starts := s.lineStarts()
+	return s.lineAmong(s.lineStarts(), number)
+}
+
+func (s *Source) lineAmong(starts []int, number int) (start int, text string) {
 	start = starts[min(max(number, 1), len(starts))-1]
-	text, _, _ = strings.Cut(s.Text[start:], "\n")
-	return start, strings.TrimSuffix(text, "\r")
+	text = s.Text[start:]
+	if end := strings.IndexAny(text, lineEnds); end >= 0 {
+		text = text[:end]
+	}
+	return start, text
 }
 
 // At locates the bytes Text[start:end].
@@ -102,12 +117,18 @@ func (s *Source) At(start, end int) Location {
 
 // Offset is the byte of Text at which a location starts.
 func (s *Source) Offset(at Location) int {
-	start, rest := s.line(at.Line)
-	for range at.Column - 1 {
+	offset, _ := s.from(s.lineStarts(), at.Line, at.Column)
+	return offset
+}
+
+// from returns the offset of a line and column, and the rest of that line.
+func (s *Source) from(starts []int, line, column int) (offset int, rest string) {
+	offset, rest = s.lineAmong(starts, line)
+	for range column - 1 {
 		_, size := utf8.DecodeRuneInString(rest)
-		start, rest = start+size, rest[size:]
+		offset, rest = offset+size, rest[size:]
 	}
-	return start
+	return offset, rest
 }
 
 // lineSpan gives the bytes of a line without its indentation.
@@ -126,9 +147,7 @@ func (s *Source) nodeSpan(node *yaml.Node) (start, end int) {
 	if node.Kind == yaml.MappingNode && len(node.Content) > 0 && node.Style&yaml.FlowStyle == 0 {
 		node = node.Content[0]
 	}
-	lineStart, line := s.line(node.Line)
-	start = s.Offset(Location{Line: node.Line, Column: node.Column})
-	rest := line[start-lineStart:]
+	start, rest := s.from(s.yamlLines.get(func() []int { return lineStarts(s.Text, yamlLineEnds) }), node.Line, node.Column)
 	if node.Kind != yaml.ScalarNode || node.Value == "" && node.Style == 0 {
 		return start, start + len(strings.TrimRight(rest, " \t"))
 	}

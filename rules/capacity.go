@@ -8,7 +8,7 @@ func init() {
 	register(Rule{
 		ID:       "quota-exceeded",
 		Severity: Error,
-		Summary:  "The release cannot fit a ResourceQuota",
+		Summary:  "the release cannot fit a ResourceQuota",
 		Explanation: "The API server refuses each pod or object that would take a namespace past a line of its quota. " +
 			"Helm still reports success for a Deployment or a Job, whose pods are then never created.\n\n" +
 			"It is an error if the release does not fit at rest, or if a Job or hook can never finish beside it. " +
@@ -23,7 +23,7 @@ func init() {
 	register(Rule{
 		ID:       "pod-unschedulable",
 		Severity: Error,
-		Summary:  "No node that the pod may use is large enough",
+		Summary:  "no node that the pod may use is large enough",
 		Explanation: "A pod must fit on one node. Its node selector, node affinity and tolerations decide which nodes it may use, " +
 			"and if none of those could hold its requests even when empty, it stays Pending for good.\n\n" +
 			"Lower the request, or let the pod use larger nodes. A node pool that has scaled to zero is not in the cluster file: " +
@@ -36,7 +36,7 @@ func init() {
 	register(Rule{
 		ID:       "cluster-full",
 		Severity: Warning,
-		Summary:  "The nodes that a workload may use have too little left for all its pods",
+		Summary:  "the nodes that a workload may use have too little left for all its pods",
 		Explanation: "The scheduler adds up requests. It looks at neither usage nor limits, so a node that is nearly idle can be full. " +
 			"The finding says at which replica pods go Pending: at rest, on the way to the autoscaler's maximum, or during a rollout.\n\n" +
 			"Only lower requests, in this release or in others, or more nodes will help. " +
@@ -50,7 +50,7 @@ func init() {
 	register(Rule{
 		ID:       "cronjob-pileup",
 		Severity: Warning,
-		Summary:  "A CronJob's kept history or overlapping runs can pile up pods",
+		Summary:  "a CronJob's kept history or overlapping runs can pile up pods",
 		Explanation: "A finished pod holds no CPU or memory, but stays until its Job is deleted by a history limit or a TTL. " +
 			"Until then it counts against a `count/pods` quota and any ceiling on the cluster's pods (`maxPods` in the settings), " +
 			"and once that is reached no new pod is created.\n\n" +

@@ -74,10 +74,10 @@ const (
 // workingTemplates shows the loop as it should be, in each format that the files could be meant to have.
 func (l filesLoop) workingTemplates() []Fix {
 	if !l.hasSettings {
-		return []Fix{{Description: "this template writes one entry for each file", Snippet: fmt.Sprintf(filesAsText, l.files)}}
+		return []Fix{{Description: "use this loop, which writes one entry for each file", Snippet: fmt.Sprintf(filesAsText, l.files)}}
 	}
 	return []Fix{
-		{Description: "this template writes each file as YAML (key: value)", Snippet: fmt.Sprintf(filesAsYAML, l.files)},
-		{Description: "this template writes each file as properties (key=value)", Snippet: fmt.Sprintf(filesAsProperties, l.files)},
+		{Description: "use this loop, which writes each file as YAML (key: value)", Snippet: fmt.Sprintf(filesAsYAML, l.files)},
+		{Description: "use this loop, which writes each file as properties (key=value)", Snippet: fmt.Sprintf(filesAsProperties, l.files)},
 	}
 }

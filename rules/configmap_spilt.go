@@ -1,9 +1,6 @@
 package rules
 
 import (
-	"fmt"
-	"strconv"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/render"
@@ -32,15 +29,4 @@ func (p *pass) spiltFile(object *render.Object) (Finding, bool) {
 		}
 	}
 	return Finding{}, false
-}
-
-// indentingTo is the fix that changes the depth of the indent or nindent on a template line.
-func (p *pass) indentingTo(line render.Location, depth int) []Fix {
-	source, _ := p.templateAt(line)
-	call := indentCall.FindStringSubmatchIndex(line.Text)
-	if source == nil || call == nil {
-		return nil
-	}
-	start, _ := lineAround(source.Text, source.Offset(line))
-	return []Fix{replacing(source, start+call[4], start+call[5], strconv.Itoa(depth), fmt.Sprintf("indent it by %d", depth))}
 }

@@ -11,7 +11,7 @@ func init() {
 	register(Rule{
 		ID:       "extended-resource-invalid",
 		Severity: Error,
-		Summary:  "A GPU or huge-page request is fractional, has no limit, or differs from its limit.",
+		Summary:  "a GPU or huge-page request is fractional, has no limit, or differs from its limit",
 		Explanation: "Devices and huge pages cannot be shared or overcommitted. The API server wants whole devices or whole " +
 			"pages, a limit for each request, and the two equal. Huge pages also need a CPU or memory amount beside them.\n\n" +
 			"Set only the limit: the request then takes the same value.",

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
-	"github.com/chartfit/chartfit/rules/internal/invisible"
 	"github.com/chartfit/chartfit/rules/internal/spelling"
 )
 
@@ -36,15 +35,6 @@ func checkUnknownFields(p *pass) {
 		}
 		p.reportOnce(findings)
 	}
-}
-
-// faults lists an object's faults of one kind, unless pasted characters have bent its structure.
-func (p *pass) faults(object *render.Object, kind render.FaultKind) []render.FieldFault {
-	faults := slices.DeleteFunc(slices.Clone(object.Faults), func(fault render.FieldFault) bool { return fault.Kind != kind })
-	if len(faults) > 0 && len(p.pastedFiles()) > 0 && (invisible.In(object.Text) || strings.Contains(object.Text, `\_`)) {
-		return nil
-	}
-	return faults
 }
 
 func (p *pass) unknownField(object *render.Object, fault render.FieldFault) Finding {

@@ -58,7 +58,7 @@ func (p *pass) wrongType(object *render.Object, fault render.FieldFault) Finding
 		finding = finding.movedToTemplate().help("the API server rejects this object; an action prints no quotes unless it is told to")
 		finding.Fixes = quoting(run)
 	case fault.Want == "string" && isScalar:
-		finding.Fixes = p.quotingAt(finding.Location, fault.Value)
+		finding.Fixes = p.quotingAt(finding.Location, p.spellingOf(finding.Origin, fault.Value))
 		if line := finding.Template.Text; len(finding.Fixes) == 0 && strings.Contains(line, "{{") && !blockOutput.MatchString(line) {
 			finding = finding.movedToTemplate().help("the API server rejects this object; put the whole value in quotes")
 		}
@@ -84,6 +84,17 @@ func (p *pass) wrongType(object *render.Object, fault render.FieldFault) Finding
 		}
 	}
 	return finding
+}
+
+// spellingOf is a number or boolean as its values file has it: toYaml prints `yes` as true, and 1.20 as 1.2.
+func (p *pass) spellingOf(origin render.Origin, rendered string) string {
+	switch value, _ := valueBelow(p.Values, origin.Key); value.(type) {
+	case bool, float64:
+		if at, line := origin.Location, []rune(origin.Location.Text); origin.Flag == "" && at.Column-1+at.Width <= len(line) {
+			return string(line[at.Column-1:][:at.Width])
+		}
+	}
+	return rendered
 }
 
 // actionThatPrinted finds the action whose output is the whole of a scalar field. Of a helper and its caller, that is the caller.

@@ -80,3 +80,17 @@ func (f Finding) causedBy(cause Finding) Finding {
 	}
 	return f.related(cause.Origin)
 }
+
+// inFile starts a finding about a place in a source, with no object.
+func inFile(location render.Location, message string) Finding {
+	return Finding{Message: message, Origin: render.Origin{Location: location}}
+}
+
+// movedToTemplate returns the finding at the template line that printed the field, for a right value printed wrongly.
+func (f Finding) movedToTemplate() Finding {
+	before := f.Origin
+	if f.Template.File != "" {
+		f.Location = f.Template
+	}
+	return f.related(before)
+}

@@ -69,6 +69,9 @@ func TestEveryRuleHasAManualEntry(t *testing.T) {
 		if slices.Contains([]string{string(rule.Severity), rule.Summary, rule.Explanation, rule.Bad, rule.Good}, "") {
 			t.Errorf("%s lacks a severity, a summary, an explanation or an example", rule.ID)
 		}
+		if !regexp.MustCompile(`^(?:[a-z]|Helm|Chart\.yaml).*[^.]$`).MatchString(rule.Summary) {
+			t.Errorf("%s: the summary %q is not a clause that can follow \"fires when\"", rule.ID, rule.Summary)
+		}
 	}
 }
 

@@ -39,12 +39,6 @@ func (h Heap) LeastLimit() int64 {
 	return int64(math.Ceil(float64(h.Bytes) * 100 / cmp.Or(h.maxPercent, heapMaxPercent)))
 }
 
-// HeapOf finds the heap size that a container sets with -Xmx, MaxRAMPercentage, --max-old-space-size or
-// GOMEMLIMIT: in its command, its arguments, or its environment, the release's ConfigMaps included.
-func HeapOf(release *render.Release, workload *render.Workload, container *render.Container) (Heap, bool) {
-	return heapOf(release.Find, workload, container)
-}
-
 // setting is a text that a container is started with, and the field that holds it.
 type setting struct {
 	text   string
@@ -56,7 +50,9 @@ type setting struct {
 // is 1. A start script puts any other variable on the command line, in an order that cannot be known.
 var optionPrecedence = map[string]int{"JAVA_TOOL_OPTIONS": -2, "JDK_JAVA_OPTIONS": -1, "NODE_OPTIONS": -1, "_JAVA_OPTIONS": 2}
 
-func heapOf(find func(render.ObjectID) *render.Object, workload *render.Workload, container *render.Container) (Heap, bool) {
+// HeapOf finds the heap size that a container sets with -Xmx, MaxRAMPercentage, --max-old-space-size or
+// GOMEMLIMIT: in its command, its arguments, or its environment, the release's ConfigMaps included.
+func HeapOf(release *render.Release, workload *render.Workload, container *render.Container) (Heap, bool) {
 	var best Heap
 	var bestRank int
 	consider := func(heap Heap, rank int) {
@@ -67,7 +63,7 @@ func heapOf(find func(render.ObjectID) *render.Object, workload *render.Workload
 			best, bestRank = heap, rank
 		}
 	}
-	env := environment(find, workload, container)
+	env := environment(release, workload, container)
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if name == "GOMEMLIMIT" {
 			consider(goMemoryLimit(env[name]), 0)
@@ -87,9 +83,9 @@ func heapOf(find func(render.ObjectID) *render.Object, workload *render.Workload
 }
 
 // environment returns the container's variables whose values the release itself holds.
-func environment(find func(render.ObjectID) *render.Object, workload *render.Workload, container *render.Container) map[string]setting {
+func environment(release *render.Release, workload *render.Workload, container *render.Container) map[string]setting {
 	configMap := func(name string) (*render.Object, map[string]string) {
-		if object := find(render.ObjectID{Kind: "ConfigMap", Namespace: workload.Namespace, Name: name}); object != nil {
+		if object := release.Find(render.ObjectID{Kind: "ConfigMap", Namespace: workload.Namespace, Name: name}); object != nil {
 			if typed, ok := object.Typed.(*corev1.ConfigMap); ok {
 				return object, typed.Data
 			}

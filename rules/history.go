@@ -16,7 +16,7 @@ func init() {
 	register(Rule{
 		ID:       "limit-below-usage",
 		Severity: Error,
-		Summary:  "a memory limit is below the peak in the history; a warning for OOM kills or heavy throttling",
+		Summary:  "a memory limit is below the peak in the history, or the history shows OOM kills or heavy throttling",
 		Explanation: `A container that needs more memory than its limit is killed. It is an error where the history shows
 it using more than the limit that the chart now gives it.
 

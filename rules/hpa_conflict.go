@@ -13,7 +13,7 @@ func init() {
 	register(Rule{
 		ID:       "hpa-conflict",
 		Severity: Warning,
-		Summary:  "Two autoscalers steer one workload.",
+		Summary:  "two autoscalers steer one workload",
 		Explanation: "Two HPAs on one workload both stop scaling, and a KEDA ScaledObject is an HPA too: put all the metrics " +
 			"into one of them.\n\n" +
 			"A VerticalPodAutoscaler that changes the request on which an HPA measures utilization moves the HPA's " +

@@ -15,7 +15,7 @@ func init() {
 	register(Rule{
 		ID:       "hpa-range-invalid",
 		Severity: Error,
-		Summary:  "An autoscaler's minimum is above its maximum, or its spec is otherwise invalid.",
+		Summary:  "an autoscaler's minimum is above its maximum, or its spec is otherwise invalid",
 		Explanation: "This is the API server's own validation of a HorizontalPodAutoscaler: the replica bounds, the " +
 			"reference to the workload, each metric and its target, and the windows and policies under `behavior`. A minimum " +
 			"of 0 needs Kubernetes 1.37 and an Object or External metric.\n\n" +

@@ -14,23 +14,13 @@ func init() {
 	register(Rule{
 		ID:       "hpa-target-missing",
 		Severity: Warning,
-		Summary:  "An autoscaler names a workload or a container that is not in the release.",
+		Summary:  "an autoscaler names a workload or a container that is not in the release",
 		Explanation: "The API server accepts the autoscaler, and it then scales nothing. The usual causes are a name built " +
 			"by another helper than the workload's, and `kind: Deployment` for a StatefulSet. If another release owns the " +
 			"workload, suppress the finding.",
 		Bad:   "scaleTargetRef:\n  apiVersion: apps/v1\n  kind: Deployment\n  name: shop-web",
 		Good:  "scaleTargetRef:\n  apiVersion: apps/v1\n  kind: Deployment\n  name: shop",
 		check: checkScaleTargets,
-	})
-	register(Rule{
-		ID:       "hpa-replicas-set",
-		Severity: Warning,
-		Summary:  "A workload sets replicas although an autoscaler steers it.",
-		Explanation: "Each upgrade puts the chart's number back, whatever the load: Helm 3 resets it and pods are dropped " +
-			"until the autoscaler recovers, and Helm 4 fails with a conflict. Print `replicas` only while autoscaling is off.",
-		Bad:   "spec:\n  replicas: {{ .Values.replicaCount }}",
-		Good:  "spec:\n  {{- if not .Values.autoscaling.enabled }}\n  replicas: {{ .Values.replicaCount }}\n  {{- end }}",
-		check: checkReplicasLeftUnset,
 	})
 }
 
@@ -114,21 +104,5 @@ func (p *pass) checkMeasuredContainers(scaler *render.Autoscaler, view *podView)
 		}
 		p.report(p.at(scaler.Object, field, "%s has no running container %q", view.ObjectID, metric.container).
 			help("the autoscaler cannot read this metric unless the container is injected; the pod runs %s", strings.Join(names, ", ")))
-	}
-}
-
-func checkReplicasLeftUnset(p *pass) {
-	reported := map[*render.Workload]bool{}
-	for _, scaler := range p.Autoscalers {
-		workload := scaler.Target
-		if workload == nil || workload.Replicas == nil || reported[workload] {
-			continue
-		}
-		reported[workload] = true
-		// The field should not be there, so the template is at fault whichever value it prints.
-		origin := workload.NameOrigin(workload.ReplicasPath)
-		p.report(p.from(origin, workload.Object, workload.ReplicasPath, "replicas is set to %d although %s steers it", *workload.Replicas, scaler.ObjectID).
-			related(scaler.Origin(render.Path{"spec", "scaleTargetRef"})).
-			help("each upgrade resets the count under Helm 3, and fails with a conflict under Helm 4; print replicas only while autoscaling is off"))
 	}
 }

@@ -16,7 +16,7 @@ func init() {
 	register(Rule{
 		ID:       "hpa-request-missing",
 		Severity: Error,
-		Summary:  "An autoscaler has a utilization target, and a container has no request to measure it by.",
+		Summary:  "an autoscaler has a utilization target, and a container has no request to measure it by",
 		Explanation: "Utilization is usage divided by the request. If one container of the pod has no request, a sidecar " +
 			"included, the HPA shows `<unknown>` and never scales on that metric.\n\n" +
 			"Set the request, or measure only the main container with a `ContainerResource` metric.",
@@ -28,7 +28,7 @@ func init() {
 	register(Rule{
 		ID:       "hpa-target-unreachable",
 		Severity: Error,
-		Summary:  "The limits stop usage before it reaches the autoscaler's target.",
+		Summary:  "the limits stop usage before it reaches the autoscaler's target",
 		Explanation: "An HPA adds pods only once usage is 10% above its target, which is its tolerance. If every container " +
 			"has a limit, and 1.1 × target × the requests reaches the limits, the pods are throttled or killed first. With " +
 			"requests equal to limits, any target from 91% up does this.\n\n" +

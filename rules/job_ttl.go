@@ -15,7 +15,7 @@ func init() {
 	register(Rule{
 		ID:       "job-ttl-missing",
 		Severity: Warning,
-		Summary:  "Nothing cleans up a Job and its pods.",
+		Summary:  "nothing cleans up a Job and its pods",
 		Explanation: "A finished Job and its pods stay until something deletes them. They hold no CPU or memory, but count " +
 			"towards `count/pods` quotas and slow the control plane. Set `ttlSecondsAfterFinished`, or give a hook the " +
 			"deletion policy `hook-succeeded`. Argo CD's deletion policy counts too.\n\n" +

@@ -12,7 +12,7 @@ func init() {
 	register(Rule{
 		ID:       "limit-overcommit",
 		Severity: Warning,
-		Summary:  "A limit is far above its request.",
+		Summary:  "a limit is far above its request",
 		Explanation: "The scheduler counts only requests. Pods that use much more than they request overload their node " +
 			"while it still looks empty, so the cluster autoscaler adds nothing. With memory, some of them are killed.\n\n" +
 			"It fires above 10 times the request for CPU and 4 times for memory (the settings `maxCPURatio` and " +

@@ -17,7 +17,7 @@ func init() {
 	register(Rule{
 		ID:       "limitrange-violated",
 		Severity: Error,
-		Summary:  "A container, pod or volume claim breaks a LimitRange's minimum, maximum or ratio.",
+		Summary:  "a container, pod or volume claim breaks a LimitRange's minimum, maximum or ratio",
 		Explanation: "The workload installs, and then none of its pods is created: the reason shows only in its events. " +
 			"Amounts are judged after the LimitRange's defaults, where a lone `max` is also the default limit.\n\n" +
 			"LimitRanges come from the chart and from `--cluster`.",

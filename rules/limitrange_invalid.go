@@ -13,7 +13,7 @@ func init() {
 	register(Rule{
 		ID:       "limitrange-invalid",
 		Severity: Error,
-		Summary:  "A LimitRange in the chart contradicts itself.",
+		Summary:  "a LimitRange in the chart contradicts itself",
 		Explanation: "The API server wants `min` ≤ `defaultRequest` ≤ `default` ≤ `max`, a `maxLimitRequestRatio` between 1 and " +
 			"`max`/`min`, each `type` once, and no defaults for the type `Pod`.",
 		Bad:  "default:\n  memory: 2Gi\nmax:\n  memory: 1Gi",

@@ -56,9 +56,8 @@ func manual() string {
 		if rule.NeedsHistory {
 			severity += ", with history"
 		}
-		summary := strings.TrimSuffix(rule.Summary, ".")
-		fmt.Fprintf(&table, "| [`%s`](#%[1]s) | %s | %s |\n", rule.ID, severity, strings.ReplaceAll(summary, "|", `\|`))
-		fmt.Fprintf(&entries, "\n## %s\n\n%s (%s).\n\n%s\n\nBad:\n\n```yaml\n%s\n```\n\nGood:\n\n```yaml\n%s\n```\n", rule.ID, summary, severity,
+		fmt.Fprintf(&table, "| [`%s`](#%[1]s) | %s | %s |\n", rule.ID, severity, strings.ReplaceAll(rule.Summary, "|", `\|`))
+		fmt.Fprintf(&entries, "\n## %s\n\nFires when %s (%s).\n\n%s\n\nBad:\n\n```yaml\n%s\n```\n\nGood:\n\n```yaml\n%s\n```\n", rule.ID, rule.Summary, severity,
 			strings.TrimSpace(rule.Explanation), strings.Trim(rule.Bad, "\n"), strings.Trim(rule.Good, "\n"))
 	}
 	return manualIntro + table.String() + entries.String()

@@ -20,7 +20,6 @@ type pass struct {
 	findings []Finding
 	plan     *capacity.Plan // made by the first rule that needs it
 
-	objects   map[render.ObjectID]*render.Object
 	workloads map[*render.Object]*render.Workload
 	policies  *policies
 	pasted    []pastedFile // see pastedFiles
@@ -34,22 +33,13 @@ func newPass(release *render.Release, facts Facts) *pass {
 		Release:   release,
 		Facts:     facts,
 		policies:  newPolicies(release),
-		objects:   make(map[render.ObjectID]*render.Object, len(release.Objects)),
 		workloads: make(map[*render.Object]*render.Workload, len(release.Workloads)),
-	}
-	for _, object := range release.Objects {
-		if p.objects[object.ObjectID] == nil {
-			p.objects[object.ObjectID] = object
-		}
 	}
 	for _, workload := range release.Workloads {
 		p.workloads[workload.Object] = workload
 	}
 	return p
 }
-
-// Find is Release.Find in constant time.
-func (p *pass) Find(id render.ObjectID) *render.Object { return p.objects[id] }
 
 // since reports whether the release is for Kubernetes 1.minor or later.
 func (p *pass) since(minor uint) bool {

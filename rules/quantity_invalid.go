@@ -14,7 +14,7 @@ func init() {
 	register(Rule{
 		ID:       "quantity-invalid",
 		Severity: Error,
-		Summary:  "An amount is not a Kubernetes quantity, or is negative.",
+		Summary:  "an amount is not a Kubernetes quantity, or is negative",
 		Explanation: "A quantity is a number and, with no space between them, one of the suffixes `m`, `k`, `M`, `G`, `T` " +
 			"(powers of 1000) or `Ki`, `Mi`, `Gi`, `Ti` (powers of 1024). The API server rejects anything else, such as " +
 			"`256MB` or `2 Gi`.\n\n" +

@@ -13,7 +13,7 @@ func init() {
 	register(Rule{
 		ID:       "quota-invalid",
 		Severity: Error,
-		Summary:  "A ResourceQuota in the chart has an unknown resource, or a scope that does not fit.",
+		Summary:  "a ResourceQuota in the chart has an unknown resource, or a scope that does not fit",
 		Explanation: "A quota's keys are standard names such as `requests.cpu` and `pods`, or names with a slash such as " +
 			"`count/jobs.batch`. Counts are whole numbers. A scope narrows what may be listed: `BestEffort` takes only " +
 			"`pods`, and the other pod scopes take `pods`, CPU and memory.",

@@ -15,7 +15,7 @@ func init() {
 	register(Rule{
 		ID:       "quota-needs-resources",
 		Severity: Error,
-		Summary:  "A ResourceQuota covers CPU or memory that a container leaves unset.",
+		Summary:  "a ResourceQuota covers CPU or memory that a container leaves unset",
 		Explanation: "Under a quota on CPU or memory, every container must state that amount, init containers too. The " +
 			"workload installs, and then none of its pods is created: the reason shows only in its events.\n\n" +
 			"A LimitRange default or pod-level `resources` satisfies the quota. Quotas come from the chart and from `--cluster`.",

@@ -10,7 +10,7 @@ func init() {
 	register(Rule{
 		ID:       "request-missing",
 		Severity: Warning,
-		Summary:  "A container has no CPU or memory request.",
+		Summary:  "a container has no CPU or memory request",
 		Explanation: "The scheduler places pods by their requests. Without them it packs the pod onto a busy node, where " +
 			"it gets the least CPU and is the first to be evicted. `chartfit recommend` finds the amounts from history.\n\n" +
 			"A limit, a LimitRange default or pod-level `resources` can stand in for the request. It is a note for an " +
@@ -22,7 +22,7 @@ func init() {
 	register(Rule{
 		ID:       "memory-limit-missing",
 		Severity: Warning,
-		Summary:  "A container has no memory limit.",
+		Summary:  "a container has no memory limit",
 		Explanation: "A leak in such a container takes memory from every pod on its node, until the kubelet evicts some or " +
 			"the kernel kills one. With a limit, only the leaking container restarts.\n\n" +
 			"It is a note for an init container that runs to completion. A CPU limit only throttles, so one is demanded " +

@@ -15,7 +15,7 @@ func init() {
 	register(Rule{
 		ID:       "resource-name-invalid",
 		Severity: Error,
-		Summary:  "A request or limit names a resource that Kubernetes does not accept there.",
+		Summary:  "a request or limit names a resource that Kubernetes does not accept there",
 		Explanation: "A container may ask for `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE`, or a resource with a " +
 			"domain, such as `nvidia.com/gpu`, and its `claims` must name the pod's `resourceClaims`. Pod-level `resources` " +
 			"take only CPU, memory and huge pages, and not on Windows.",

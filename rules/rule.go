@@ -12,7 +12,7 @@ type Rule struct {
 	ID string
 	// Severity is the usual one; a finding may carry another.
 	Severity Severity
-	// Summary is one line that says when it fires.
+	// Summary says when it fires, as a clause: it has no capital or full stop of its own.
 	Summary string
 	// Explanation says why it matters and what to do, in Markdown paragraphs.
 	Explanation string

@@ -182,12 +182,3 @@ func (d *diagnosis) requiredValue() bool {
 	}
 	return false
 }
-
-// nearSetKey finds a key of the values that stands beside an unset one and is spelt much like it.
-func (p *pass) nearSetKey(unset render.Path) (render.Path, bool) {
-	parent, name := splitKey(unset)
-	value, _ := valueBelow(p.Values, parent)
-	siblings, _ := value.(map[string]any)
-	near, ok := spelling.Near(name, slices.Sorted(maps.Keys(siblings)))
-	return parent.Child(near), ok
-}

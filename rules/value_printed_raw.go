@@ -208,19 +208,6 @@ func (p *pass) isWritten(text string, run printed) bool {
 	return false
 }
 
-func holdsText(value any, text string) bool {
-	holds := func(item any) bool { return holdsText(item, text) }
-	switch value := value.(type) {
-	case string:
-		return strings.Contains(value, text)
-	case []any:
-		return slices.ContainsFunc(value, holds)
-	case map[string]any:
-		return slices.ContainsFunc(slices.Collect(maps.Values(value)), holds)
-	}
-	return false
-}
-
 func (p *pass) badFormat(object *render.Object, run printed) (Finding, bool) {
 	if verb := goBadVerb.FindString(run.Output); verb != "" && !p.isWritten(verb, run) {
 		finding := p.atAction(object, run.Action, "printf prints %s…), because an argument does not fit its verb", verb[:len(verb)-1])

@@ -89,9 +89,12 @@ func (p printer) finding(f Finding) {
 	p.labelled("help", f.Help)
 	for i, fix := range f.Fixes {
 		label := "fix"
-		if fix.Automatic {
+		switch {
+		case fix.Automatic:
 			label = "fix (--fix)"
-		} else if i > 0 {
+		case i > 0 && f.Fixes[i-1].Automatic: // the one right answer has no alternative, so this is a next step
+			label = "then"
+		case i > 0:
 			label = "or"
 		}
 		p.labelled(label, fix.Description)

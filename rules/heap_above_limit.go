@@ -11,7 +11,7 @@ func init() {
 	register(Rule{
 		ID:       "heap-above-limit",
 		Severity: Warning,
-		Summary:  "A heap size leaves no room under the memory limit.",
+		Summary:  "a heap size leaves no room under the memory limit",
 		Explanation: "A runtime lets its heap grow to the size that it is given before it collects in earnest, and it needs " +
 			"memory beside the heap. If the two pass the limit, the container is OOM-killed, often only under load.\n\n" +
 			"It reads `-Xmx`, `MaxRAMPercentage`, `--max-old-space-size` and `GOMEMLIMIT` from the command, the arguments " +
@@ -20,17 +20,6 @@ func init() {
 		Bad:   "javaOptions: -Xmx1g\nresources:\n  limits:\n    memory: 1Gi",
 		Good:  "javaOptions: -XX:MaxRAMPercentage=75\nresources:\n  limits:\n    memory: 1Gi",
 		check: checkHeaps,
-	})
-	register(Rule{
-		ID:       "memory-volume-above-limit",
-		Severity: Warning,
-		Summary:  "A memory-backed emptyDir is larger than the pod's memory limit.",
-		Explanation: "Files in an `emptyDir` with `medium: Memory` count against the memory limit. The pod is OOM-killed " +
-			"before such a volume fills, and the files outlive the container's restart. Make the limit hold the volume " +
-			"and the processes together, or put the volume on disk.",
-		Bad:   "# values.yaml\ncacheSize: 2Gi\nresources:\n  limits:\n    memory: 1Gi\n# templates/pod.yaml\nemptyDir:\n  medium: Memory\n  sizeLimit: {{ .Values.cacheSize }}",
-		Good:  "cacheSize: 256Mi\nresources:\n  limits:\n    memory: 1Gi",
-		check: checkMemoryVolumes,
 	})
 }
 
@@ -41,7 +30,7 @@ func checkHeaps(p *pass) {
 			if limit == nil {
 				continue
 			}
-			heap, found := heapOf(p.Find, view.Workload, block.container)
+			heap, found := HeapOf(p.Release, view.Workload, block.container)
 			if !found || (heap.LeastLimit() <= limit.Value() && heap.Percent <= heap.maxPercent) || block.hasSlip(corev1.ResourceMemory) {
 				continue
 			}
@@ -78,26 +67,4 @@ func (p *pass) heapFinding(view *podView, block *resourceBlock, heap Heap, limit
 	}
 	return finding.help("the container is OOM-killed as the heap fills; raise the limit to at least %dMi, or lower the heap to about three quarters of it",
 		(heap.LeastLimit()+1<<20-1)>>20)
-}
-
-func checkMemoryVolumes(p *pass) {
-	for _, view := range p.admittedPods() {
-		for i, volume := range view.Pod.Spec.Volumes {
-			dir := volume.EmptyDir
-			if dir == nil || dir.Medium != corev1.StorageMediumMemory || dir.SizeLimit == nil || len(view.running()) == 0 {
-				continue
-			}
-			limit, largest := view.ceiling(view.running(), corev1.ResourceMemory), view.largest(limitSide, corev1.ResourceMemory)
-			if limit == nil || dir.SizeLimit.Cmp(*limit) <= 0 || largest.hasSlip(corev1.ResourceMemory) {
-				continue
-			}
-			if view.level.has(limitSide, corev1.ResourceMemory) {
-				largest = view.level
-			}
-			p.report(p.at(view.Object, view.PodPath.Child("volumes").Index(i).Child("emptyDir", "sizeLimit"),
-				"memory-backed volume %s may grow to %s, above the pod's memory limit %s", volume.Name, dir.SizeLimit, limit).
-				related(largest.origin(limitSide, corev1.ResourceMemory)).
-				help("its files count as the pod's memory; raise the limit, lower sizeLimit, or drop medium: Memory"))
-		}
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/chartfit/chartfit/recommend/history"
+	"github.com/chartfit/chartfit/recommend/internal/stats"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules/capacity"
 )
@@ -73,10 +74,10 @@ func observeWorkload(rendered *render.Workload, w history.Workload) capacity.Obs
 }
 
 func slotOrZero(series history.Series, slot int) float64 {
-	if slot >= len(series) || math.IsNaN(float64(series[slot])) {
-		return 0
+	if value := stats.At(series, slot); stats.Known(value) {
+		return float64(value)
 	}
-	return float64(series[slot])
+	return 0
 }
 
 func lastAmounts(cpu, memory history.Series) corev1.ResourceList {

@@ -1,6 +1,7 @@
 package recommend
 
 import (
+	"fmt"
 	"slices"
 
 	policyv1 "k8s.io/api/policy/v1"
@@ -83,6 +84,7 @@ func (s *scaler) reasons() []Reason {
 		return []Reason{}
 	}
 	current, solution := scalingOf(s.Spec), s.solution
+	peak := fmt.Sprintf("%.2f cores", stats.Max(s.load.Demand))
 	reason := func(field Field, changes, fixed bool) Reason {
 		switch {
 		case fixed && field != CPUUtilization && len(s.external) > 0:
@@ -92,9 +94,9 @@ func (s *scaler) reasons() []Reason {
 		case fixed:
 			return Reason{field, "stays as the chart has it, so the rest is chosen for it"}
 		case field == MaxReplicas && changes:
-			return Reason{field, "holds a surge to 1.5 × the peak demand of " + size.CPU.Text(stats.Max(s.load.Demand))}
+			return Reason{field, "holds a surge to 1.5 × the peak demand of " + peak}
 		case field == MaxReplicas:
-			return Reason{field, "leaves room above the peak demand of " + size.CPU.Text(stats.Max(s.load.Demand))}
+			return Reason{field, "leaves room above the peak demand of " + peak}
 		case !solution.Holds:
 			return Reason{field, "the least overloaded in the replay"}
 		case field == MinReplicas && solution.Min == s.leastMin && s.leastMin > 1:

@@ -14,8 +14,8 @@ import (
 	"github.com/chartfit/chartfit/render"
 )
 
-// DefaultWindow covers two weekly cycles.
-const DefaultWindow = 14 * 24 * time.Hour
+// defaultWindow covers two weekly cycles.
+const defaultWindow = 14 * 24 * time.Hour
 
 // Server is a Prometheus, or a store with its API, and how to log in to it.
 type Server struct {
@@ -35,7 +35,7 @@ type Server struct {
 	Timeout time.Duration
 }
 
-// Options say which history to read. The zero value reads the last DefaultWindow.
+// Options say which history to read. The zero value reads the last 14 days.
 type Options struct {
 	Window time.Duration
 	// Until is the end of the window. It is rounded down to a whole Step.
@@ -95,7 +95,7 @@ func Read(ctx context.Context, server Server, targets []Target, options Options)
 	if options.Until.IsZero() {
 		options.Until = time.Now()
 	}
-	grid, err := newGrid(cmp.Or(options.Window, DefaultWindow), options.Until)
+	grid, err := newGrid(cmp.Or(options.Window, defaultWindow), options.Until)
 	if err != nil {
 		return nil, err
 	}

@@ -55,8 +55,8 @@ func Summarize(past *history.Container, step time.Duration, runs int) Usage {
 
 // The history that is enough to advise on, and the history that leaves no doubt.
 const (
-	// LeastSpan is a day, less some gaps.
-	LeastSpan = 18 * time.Hour
+	// leastSpan is a day, less some gaps.
+	leastSpan = 18 * time.Hour
 	LeastRuns = 3
 	fullSpan  = 6 * day
 	fullRuns  = 30
@@ -64,7 +64,7 @@ const (
 
 // Enough reports whether there is enough history to advise on.
 func (u Usage) Enough() bool {
-	return len(u.Memory) > 0 && len(u.CPU) > 0 && (u.Span >= LeastSpan || u.Runs >= LeastRuns)
+	return len(u.Memory) > 0 && len(u.CPU) > 0 && (u.Span >= leastSpan || u.Runs >= LeastRuns)
 }
 
 // Fullness runs from 0 for no history to 1 for about a week of it, or 30 runs.

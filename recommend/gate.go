@@ -30,6 +30,9 @@ func faultOf(finding rules.Finding) fault {
 		// A sum is blamed on its largest part, which a patch may change.
 		return fault{rule: finding.Rule, severity: finding.Severity}
 	}
+	if finding.Object.Kind == "Job" {
+		finding.Object.Name = "" // it may hold a hash of the values
+	}
 	return fault{finding.Rule, finding.Severity, finding.Object, finding.Container}
 }
 

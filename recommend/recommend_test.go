@@ -172,7 +172,11 @@ kind: Job
 metadata: {name: migrate-{{ toJson .Values | sha256sum | trunc 8 }}}
 spec: {template: {spec: {containers: [{name: app, resources: {{ toJson .Values.resources }}}]}}}`
 	chart := load(t, "resources: {}", deployment("web", fromValues("resources"), job))
-	rows := advise(t, chart, webUsed(steady("app", 1, 1000)), recommend.Options{}).Containers
+	report := advise(t, chart, webUsed(steady("app", 1, 1000)), recommend.Options{})
+	if len(report.Notes) > 0 {
+		t.Errorf("what lint said of the Job before counts as new: %q", report.Notes)
+	}
+	rows := report.Containers
 	if rows[0].Status != recommend.Change || summary(rows[1]) != summary(rows[0]) {
 		t.Errorf("the Deployment has %q, and the Job on its key %q", summary(rows[0]), summary(rows[1]))
 	}

@@ -67,7 +67,7 @@ func (s *search) templateEdit(t *target, got reading) *TemplateEdit {
 	edit := &TemplateEdit{Location: t.object.Origin(t.field(open[0])).Template, Snippet: t.snippet(open)}
 	switch {
 	case t.refused != nil:
-		edit.Reason = "the change is left out: " + s.release.Redact(t.refused.Error())
+		edit.Reason = s.release.Redact(t.refused.Error())
 	case t.dead != nil:
 		edit.Reason = fmt.Sprintf("the template reads %s only if some other key is set", t.dead.key)
 		return edit

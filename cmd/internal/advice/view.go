@@ -109,6 +109,9 @@ func newPage(report *recommend.Report) (page, error) {
 }
 
 func sideEffect(effect recommend.SideEffect) string {
+	if effect.Variable != "" {
+		effect.Field = effect.Variable + " (" + effect.Field + ")"
+	}
 	if effect.Before == "" && effect.After == "" {
 		return fmt.Sprintf("%s, %s", effect.Object, effect.Field)
 	}

@@ -54,7 +54,7 @@ func TestOneFaultGivesOneFinding(t *testing.T) {
 
 // manyWorkloads draws several findings from each of its copies.
 const manyWorkloads = `
-{{- range $i := until (int .Values.copies) }}
+{{- range $i, $app := .Values.apps }}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -74,7 +74,7 @@ spec:
         - name: app
           image: app:1
           envFrom: [{configMapRef: {name: app-{{ $i }}}}]
-          resources: {{- toYaml $.Values.resources | nindent 12 }}
+          resources: {{- toYaml $app.resources | nindent 12 }}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -95,7 +95,6 @@ func BenchmarkCheck(b *testing.B) {
 	dir := b.TempDir()
 	for name, text := range map[string]string{
 		"Chart.yaml":         "apiVersion: v2\nname: many\nversion: 0.1.0\n",
-		"values.yaml":        "copies: 1\nresources: {limits: {memory: 1Gi}}\n",
 		"templates/all.yaml": manyWorkloads,
 	} {
 		path := filepath.Join(dir, name)
@@ -108,7 +107,14 @@ func BenchmarkCheck(b *testing.B) {
 	}
 	for _, copies := range []int{200, 2000} {
 		b.Run(fmt.Sprint(copies), func(b *testing.B) {
-			chart, err := render.Load(dir, render.Options{Set: []string{fmt.Sprint("copies=", copies)}})
+			values := []byte("apps:\n")
+			for i := range copies {
+				values = fmt.Appendf(values, "  a%d: {resources: {limits: {memory: 1Gi}}}\n", i)
+			}
+			if err := os.WriteFile(filepath.Join(dir, "values.yaml"), values, 0o600); err != nil {
+				b.Fatal(err)
+			}
+			chart, err := render.Load(dir, render.Options{})
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -28,9 +28,11 @@ func newDiagnosis(p *pass, source *render.Source, member *render.Member, finding
 
 func (d *diagnosis) explain(kind render.FailureKind) Finding {
 	causes := map[render.FailureKind][]func() bool{
-		render.FailedParse:     {d.extraEnd, d.missingEnd, d.unknownFunction, d.dashInKey, d.curlyQuote},
-		render.FailedExecution: {d.reboundDot, d.misspeltRoot, d.unsetMap, d.unknownHelper, d.requiredValue, d.pipedTemplate, d.scalarForMap},
-		render.FailedYAML:      {d.eatenLineBreak, d.unindentedBlock, d.tabIndentation, d.splitBraces, d.unquotedText},
+		render.FailedParse: {d.extraEnd, d.missingEnd, d.unknownFunction, d.dashInKey, d.curlyQuote},
+		render.FailedExecution: {
+			d.reboundDot, d.misspeltRoot, d.unsetMap, d.scalarForMap, d.unknownHelper, d.requiredValue, d.unsetArgument, d.pipedTemplate,
+		},
+		render.FailedYAML: {d.eatenLineBreak, d.unindentedBlock, d.tabIndentation, d.splitBraces, d.unquotedText},
 	}
 	d.relateTplText()
 	for _, found := range causes[kind] {

@@ -24,7 +24,7 @@ var (
 	helperWithDot     = regexp.MustCompile(`\b(?:include|template)\s+"[^"]*"\s+(\.)(?:$|[\s|)])`)
 	pipedTemplateCall = regexp.MustCompile(`^(template)\s+"[^"]*"\s+[.$]\s*\|`)
 	missingHelper     = regexp.MustCompile(`no template "([^"]+)" associated|template "([^"]+)" not defined`)
-	requiredKey       = regexp.MustCompile(`\$?\.Values\.([.\w]+)`)
+	valuesReference   = regexp.MustCompile(`\$?\.Values\.([.\w]+)`)
 )
 
 func (d *diagnosis) reboundDot() bool {
@@ -79,6 +79,22 @@ func (d *diagnosis) pipedTemplate() bool {
 	d.blame(start, end)
 	d.Message = "what `template` prints cannot be piped: the pipe takes its argument instead"
 	d.Fixes = []Fix{replacing(d.source, start, end, "include", "use include, which returns the text")}
+	return true
+}
+
+// unsetArgument names the unset value that a function was handed in place of text or a number.
+func (d *diagnosis) unsetArgument() bool {
+	if !strings.Contains(d.Message, "invalid value; expected") {
+		return false
+	}
+	d.Help = "a function was given a value that is not set; set it, or give it a `default`"
+	for _, reference := range valuesReference.FindAllStringSubmatch(d.source.Text[d.lineStart:d.lineEnd], -1) {
+		key := d.member.Scope.Child(strings.Split(reference[1], ".")...)
+		if value, _ := valueBelow(d.pass.Values, key); value == nil {
+			d.Help = fmt.Sprintf("%s is not set; set it in the values, or give it a `default`", key)
+			break
+		}
+	}
 	return true
 }
 
@@ -170,7 +186,7 @@ func (d *diagnosis) unknownHelper() bool {
 
 func (d *diagnosis) requiredValue() bool {
 	for _, action := range d.onLine() {
-		keys := requiredKey.FindAllStringSubmatch(action.Body, -1)
+		keys := valuesReference.FindAllStringSubmatch(action.Body, -1)
 		if len(keys) == 0 || !strings.Contains(action.Body, "required ") {
 			continue
 		}

@@ -36,13 +36,13 @@ func checkScaleTargets(p *pass) {
 	for _, workload := range p.Workloads {
 		operated[workload.Controller] = true
 	}
-	ref := render.Path{"spec", "scaleTargetRef"}
+	ref, unscaled := render.Path{"spec", "scaleTargetRef"}, p.unscaledWorkloads()
 	for _, scaler := range p.Autoscalers {
 		id, version := scaleTarget(scaler), scaler.Spec.ScaleTargetRef.APIVersion
 		switch target := p.Find(id); {
 		case id.Kind == "" || id.Name == "": // hpa-range-invalid
 		case target == nil && !operated[id]:
-			p.report(p.absentTarget(scaler, id))
+			p.report(p.absentTarget(scaler, id, unscaled))
 		case target == nil:
 		case target.Typed != nil && slices.Contains([]string{"DaemonSet", "Job", "CronJob", "Pod", "Service"}, id.Kind):
 			p.report(p.at(scaler.Object, ref.Child("kind"), "a %s has no replicas to scale", id.Kind).
@@ -57,13 +57,19 @@ func checkScaleTargets(p *pass) {
 
 func apiGroup(apiVersion string) string { return schema.FromAPIVersionAndKind(apiVersion, "").Group }
 
-func (p *pass) absentTarget(scaler *render.Autoscaler, id render.ObjectID) Finding {
+// unscaledWorkloads are those that an autoscaler could steer, and none does.
+func (p *pass) unscaledWorkloads() []*render.Workload {
+	scaled := map[*render.Workload]bool{}
+	for _, scaler := range p.Autoscalers {
+		scaled[scaler.Target] = true
+	}
+	return slices.DeleteFunc(slices.Clone(p.Workloads), func(w *render.Workload) bool { return w.ReplicasPath == nil || scaled[w] })
+}
+
+func (p *pass) absentTarget(scaler *render.Autoscaler, id render.ObjectID, candidates []*render.Workload) Finding {
 	var nearest *render.Workload
 	var least int
-	for _, workload := range p.Workloads {
-		if workload.ReplicasPath == nil {
-			continue
-		}
+	for _, workload := range candidates {
 		if distance := levenshtein.ComputeDistance(workload.Name, id.Name); nearest == nil || distance < least {
 			nearest, least = workload, distance
 		}

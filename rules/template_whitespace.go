@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/chartfit/chartfit/rules/internal/actions"
@@ -158,6 +159,9 @@ func (d *diagnosis) unindentedBlock() bool {
 			d.Help = "indent adds to what stands before the action on its first line only; use `{{-` with nindent"
 			mended := "{{- " + strings.Replace(action.Body, call[0], "n"+call[0], 1) + " }}"
 			d.Fixes = []Fix{replacing(d.source, action.Start, action.End, mended, "start a new line with nindent")}
+		case call[1] == "nindent" && strings.HasSuffix(line, ": ") && call[2] == strconv.Itoa(lineIndent):
+			d.Help = fmt.Sprintf("`%s` puts the output beside its key, not below it", call[0])
+			d.Fixes = d.pass.indentingTo(d.source.At(action.Start, action.End), lineIndent+2)
 		default:
 			d.Help = fmt.Sprintf("check that `%s` is the depth at which these lines belong", call[0])
 		}

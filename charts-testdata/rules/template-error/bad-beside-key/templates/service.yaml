@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: shop
+spec:
+  # want+1 "beside its key" "nindent 4"
+  ports: {{ toYaml .Values.ports | nindent 2 }}
+  type: ClusterIP

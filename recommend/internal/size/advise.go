@@ -53,9 +53,16 @@ func Advise(c Container) Advice {
 	var advice Advice
 	advice.CPURequest, advice.CPULimit = c.adviseCPU()
 	advice.MemoryRequest, advice.MemoryLimit = c.adviseMemory()
+	capped, killing := advice.MemoryLimit, c.startsKilling(advice.MemoryLimit.Amount)
+	if killing {
+		const reason = "left as it is, since its bound is below the peak"
+		advice.MemoryRequest, advice.MemoryLimit = Choice{Amount: c.Memory.Current.Request, Reason: reason}, Choice{Amount: c.Memory.Current.Limit, Reason: reason}
+	}
 	advice.Notes = append(c.cpuNotes(), c.memoryNotes(advice.MemoryLimit.Amount)...)
-	if advice.MemoryLimit.Short {
-		advice.Notes = append(advice.Notes, "The memory limit is below what usage needs, so expect OOM kills: it is "+advice.MemoryLimit.Reason+".")
+	if killing {
+		advice.Notes = append(advice.Notes, fmt.Sprintf("A memory limit of %s would have it OOM-killed (%s). Raise that bound, and run again.", Memory.Text(capped.Amount), capped.Reason))
+	} else if capped.Short {
+		advice.Notes = append(advice.Notes, "The memory limit is below what usage needs, so expect OOM kills: it is "+capped.Reason+".")
 	}
 	// An autoscaler makes up for smaller pods with more of them.
 	if advice.CPURequest.Short && c.TunedCPU.Amount == 0 {

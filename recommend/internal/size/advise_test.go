@@ -86,6 +86,9 @@ func TestAdvise(t *testing.T) {
 
 		{"a minimum", with(plain, func(c *Container) { c.CPU.LeastRequest = Bound{0.5, "the minimum"} }), "500m/0 240Mi/264Mi", "the minimum"},
 		{"a maximum", with(plain, func(c *Container) { c.Memory.MostLimit = Bound{220 * MiB, "LimitRange r"} }), "230m/0 216Mi/220Mi", "expect OOM kills: it is capped by LimitRange r"},
+		{"one below the peak does not bring kills", with(plain.having(1, 0, 256, 512), func(c *Container) { c.Memory.MostLimit = Bound{128 * MiB, "LimitRange r"} }),
+			"230m/0 256Mi/512Mi", "128Mi would have it OOM-killed (capped by LimitRange r; would be 264Mi)"},
+		{"but a lower limit rises to it", with(plain.having(1, 0, 64, 64), func(c *Container) { c.Memory.MostLimit = Bound{128 * MiB, "LimitRange r"} }), "230m/0 128Mi/128Mi", "expect OOM kills"},
 		{"a ratio raises the request", with(plain.having(1, 4, 256, 320), func(c *Container) { c.CPU.MostRatio = Bound{1.2, "LimitRange r"} }), "250m/300m 256Mi/320Mi", "under LimitRange r"},
 
 		{"a memory target needs room", with(plain, func(c *Container) { c.MemoryTarget = 0.8 }), "230m/0 392Mi/392Mi", "80% memory target"},

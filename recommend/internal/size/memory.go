@@ -135,6 +135,12 @@ func (c Container) killedAt() float64 {
 	return cmp.Or(c.Usage.KilledAt, peak)
 }
 
+// startsKilling reports whether a limit is below the peak, and tighter than the current one.
+func (c Container) startsKilling(limit float64) bool {
+	current := c.Memory.Current.Limit
+	return below(limit, c.Usage.Memory.Quantile(1)) && (current == 0 || below(limit, current))
+}
+
 // Killed reports whether the current memory limit is one that killed, or too near it.
 func (c Container) Killed() bool {
 	return c.Usage.OOMKills > 0 && c.Memory.Current.Limit > 0 && below(c.Memory.Current.Limit, Lean.oomRaise*c.killedAt())

@@ -59,9 +59,14 @@ func TestAdviceIsAdmissibleSafeAndStable(t *testing.T) {
 			}
 		}
 		admissible(c.CPU, advice.CPURequest.Amount, advice.CPULimit.Amount)
-		admissible(c.Memory, advice.MemoryRequest.Amount, advice.MemoryLimit.Amount)
+		memory, most := Amounts{advice.MemoryRequest.Amount, advice.MemoryLimit.Amount}, c.Memory.MostLimit.Amount
+		if most > 0 && most < c.Usage.Memory.Quantile(1) && (c.Memory.Current.Limit == 0 || c.Memory.Current.Limit > most) {
+			require(memory == c.Memory.Current, "the memory was cut to below the peak")
+		} else {
+			admissible(c.Memory, memory.Request, memory.Limit)
+			require(advice.MemoryLimit.Short || memory.Limit >= max(c.Usage.Memory.Quantile(1), 1.2*c.Usage.KilledAt*(1-noise)), "the memory limit is too low")
+		}
 		require((advice.CPULimit.Amount > 0) == (c.CPU.Current.Limit > 0), "a CPU limit was added or dropped")
-		require(advice.MemoryLimit.Short || advice.MemoryLimit.Amount >= max(c.Usage.Memory.Quantile(1), 1.2*c.Usage.KilledAt*(1-noise)), "the memory limit is too low")
 		again := Advise(c.applied(advice))
 		require(again.text() == advice.text(), "a second run gives "+again.text())
 	}

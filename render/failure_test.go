@@ -75,6 +75,7 @@ func TestLoadRefusesTheCallersMistakes(t *testing.T) {
 		"values files with -f":          {"v.yaml", Options{}},
 		"the values file absent.yaml":   {".", Options{ValuesFiles: []string{"absent.yaml"}}},
 		"--set a: key \"a\" has no":     {".", Options{Set: []string{"a"}}},
+		"--set a: what follows a comma": {".", Options{Set: []string{"a=sword,fish"}}},
 		"cannot read absent":            {".", Options{SetFile: []string{"a=absent"}}},
 		"is not a Kubernetes version":   {".", Options{KubeVersion: "new"}},
 		`"Shop!" is not a release name`: {".", Options{Release: "Shop!"}},
@@ -117,7 +118,7 @@ func TestSymlinks(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "outside")
 	write(t, outside, "private")
 	for name, test := range map[string]struct{ link, target, failure string }{
-		"inside the repository": {"link", "../shared.txt", ""},
+		"inside the repository": {"link", "../common.txt", ""},
 		"outside":               {"link", outside, "outside the repository"},
 		"folder outside":        {"link", filepath.Dir(outside), "outside the repository"},
 		"ignore file outside":   {".helmignore", outside, "outside the repository"},
@@ -125,7 +126,7 @@ func TestSymlinks(t *testing.T) {
 		"dangling":              {"link", "absent", "cannot be read"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			layOut(t, "-- shared.txt --\nshared\n-- app/Chart.yaml --\n"+chartYAML("app")+"-- app/templates/a.yaml --\nkind: {{ .Files.Get \"link\" }}\n")
+			layOut(t, "-- common.txt --\nshared\n-- app/Chart.yaml --\n"+chartYAML("app")+"-- app/templates/a.yaml --\nkind: {{ .Files.Get \"link\" }}\n")
 			if err := os.Symlink(test.target, filepath.Join("app", test.link)); err != nil {
 				t.Skip(err)
 			}

@@ -66,7 +66,11 @@ func (c *Chart) loadUserValues() error {
 		for _, text := range kind.texts {
 			alone := map[string]any{}
 			if err := kind.parse(text, alone); err != nil {
-				key, _, _ := strings.Cut(text, "=") // the value may be a secret
+				// The value may be a secret, and Helm's error quotes what follows a comma in it.
+				key, value, _ := strings.Cut(text, "=")
+				if strings.Contains(value, ",") && strings.Contains(err.Error(), "has no value") {
+					err = errors.New(`what follows a comma is not key=value; write \, for a comma in a value`)
+				}
 				return fmt.Errorf("%s %s: %w", kind.name, key, err)
 			}
 			apply := func(values map[string]any) error { return kind.parse(text, values) }

@@ -37,8 +37,14 @@ func (s *session) readHistory(t target) (*history.History, error) {
 // asked for, or if the chart does not render, which lint itself reports.
 func (s *session) lintHistory(t target) (*history.History, error) {
 	source, err := s.historySource(t, false)
-	if err != nil || source.Recording == "" && source.Prometheus == "" {
+	if err != nil {
 		return nil, err
+	}
+	if source.Recording == "" && source.Prometheus == "" {
+		if s.flags.IsSet("window") || s.flags.IsSet("until") || s.flags.IsSet("selector") {
+			s.noticef("%s: --window, --until and --selector do nothing without --prometheus or --history", t)
+		}
+		return nil, nil
 	}
 	listed, err := workloadsJob.Run(s.ctx, s.pool, t)
 	if _, stopped := errors.AsType[*worker.StoppedError](err); stopped || len(listed.Errors) > 0 {

@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,7 +30,7 @@ func helm(t *testing.T, arguments ...string) (string, error) {
 // compare renders a chart both ways. They must print the same documents in the same order, or both refuse.
 func compare(t *testing.T, chart string, options render.Options) (objects int) {
 	t.Helper()
-	options.Release, options.Namespace, options.KubeVersion = "rel", "shop", kubeVersion
+	options.Release, options.Namespace, options.KubeVersion, options.RealRandom = "rel", "shop", kubeVersion, true
 	arguments := []string{"template", "rel", chart, "-n", "shop", "--kube-version", kubeVersion}
 	for flag, values := range map[string][]string{
 		"-f": options.ValuesFiles, "--set": options.Set, "--set-string": options.SetString,
@@ -50,19 +52,41 @@ func compare(t *testing.T, chart string, options render.Options) (objects int) {
 	if helmErr != nil {
 		return 0
 	}
-	var got, want []string
+	var got []string
 	for _, object := range release.Objects {
-		got = append(got, "# Source: "+object.Template+"\n"+object.Text)
+		got = append(got, strings.Split("# Source: "+object.Template+"\n"+object.Text, "\n")...)
 	}
-	for document := range strings.SplitSeq("\n"+output, "\n---\n") {
-		if strings.Contains(document, "kind") {
-			want = append(want, strings.TrimSpace(document))
+	want := objectLines(output)
+	if !slices.Equal(want, got) && len(want) == len(got) {
+		// A line that is random, or shows the time, differs between two runs of Helm too.
+		output, _ = helm(t, arguments...)
+		if again := objectLines(output); len(again) == len(want) {
+			for i := range want {
+				if want[i] != again[i] {
+					want[i] = got[i]
+				}
+			}
 		}
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-helm +chartfit:\n%s", diff)
 	}
-	return len(got)
+	return len(release.Objects)
+}
+
+var (
+	kindLine  = regexp.MustCompile(`(?m)^[^#]*\bkind"?:`)
+	separator = regexp.MustCompile(`(?m)^---$`)
+)
+
+// objectLines leaves out the documents that hold only comments.
+func objectLines(output string) (lines []string) {
+	for _, document := range separator.Split(output, -1) {
+		if kindLine.MatchString(document) {
+			lines = append(lines, strings.Split(strings.TrimSpace(document), "\n")...)
+		}
+	}
+	return lines
 }
 
 func TestUmbrellaChart(t *testing.T) {
@@ -102,7 +126,7 @@ func TestUmbrellaChart(t *testing.T) {
 	}
 }
 
-// The rules' charts hold every kind of fault. CHARTFIT_CHARTS names another folder of charts that print nothing random.
+// The rules' charts hold every kind of fault. CHARTFIT_CHARTS names another folder of charts.
 func TestFolderOfCharts(t *testing.T) {
 	pattern := "../../../../charts-testdata/rules/*/bad*/Chart.yaml"
 	if folder := os.Getenv("CHARTFIT_CHARTS"); folder != "" {
@@ -116,8 +140,8 @@ func TestFolderOfCharts(t *testing.T) {
 		chart := filepath.Dir(metadata)
 		t.Run(filepath.Base(filepath.Dir(chart))+"/"+filepath.Base(chart), func(t *testing.T) {
 			t.Parallel()
-			if schema, _ := os.ReadFile(filepath.Join(chart, "values.schema.json")); strings.Contains(string(schema), `"$ref": "http`) {
-				t.Skip("Helm would download a part of the schema")
+			if loaded, err := render.Load(chart, render.Options{KubeVersion: kubeVersion}); err == nil && len(loaded.Render().SkippedRefs) > 0 {
+				t.Skip("Helm would follow a reference out of the chart's schema")
 			}
 			compare(t, chart, render.Options{})
 		})

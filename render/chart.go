@@ -59,10 +59,10 @@ func Load(name string, options Options) (*Chart, error) {
 		Repository: cmp.Or(repository, filepath.Dir(name)), Contents: options.Contents,
 		MaxBytes: c.options.Limits.UnpackedBytes, MaxNesting: c.options.Limits.Nesting,
 	}
-	folder, readErr := reader.Read(displayPath(name), isDir)
-	if readErr != nil {
-		file := c.shown(filepath.ToSlash(readErr.Path))
-		c.fail(FailedLoad, file+" "+readErr.Cause, Location{File: file, Line: 1, Column: 1})
+	folder, refusal := reader.Read(displayPath(name), isDir)
+	if refusal != nil {
+		file := c.shown(filepath.ToSlash(refusal.Path))
+		c.fail(FailedLoad, file+" "+refusal.Cause, Location{File: file, Line: 1, Column: 1})
 		return c, nil
 	}
 	c.root = c.loadBundle(folder, false)

@@ -27,13 +27,11 @@ type Folder struct {
 	Subcharts []*Folder
 }
 
-// Error is a file that cannot be loaded.
-type Error struct {
+// Refusal is a file that cannot be loaded.
+type Refusal struct {
 	Path  string
 	Cause string
 }
-
-func (e *Error) Error() string { return e.Path + ": " + e.Cause }
 
 // Reader reads one chart.
 type Reader struct {
@@ -48,7 +46,7 @@ type Reader struct {
 }
 
 // Read reads a chart folder or archive.
-func (r *Reader) Read(name string, isDir bool) (*Folder, *Error) {
+func (r *Reader) Read(name string, isDir bool) (*Folder, *Refusal) {
 	if !isDir {
 		data, err := r.readFile(name)
 		if err != nil {
@@ -64,7 +62,7 @@ func (r *Reader) Read(name string, isDir bool) (*Folder, *Error) {
 			return nil, readErr
 		}
 		if rules, err = ignore.Parse(bytes.NewReader(data)); err != nil {
-			return nil, &Error{ignoreFile, err.Error()}
+			return nil, &Refusal{ignoreFile, err.Error()}
 		}
 	}
 	rules.AddDefaults()
@@ -75,7 +73,7 @@ func (r *Reader) Read(name string, isDir bool) (*Folder, *Error) {
 	return r.group(&Folder{Path: name}, files, 0)
 }
 
-func (r *Reader) walk(top, below string, rules *ignore.Rules, parents []fs.FileInfo, files *[]*loader.BufferedFile) *Error {
+func (r *Reader) walk(top, below string, rules *ignore.Rules, parents []fs.FileInfo, files *[]*loader.BufferedFile) *Refusal {
 	entries, err := os.ReadDir(filepath.Join(top, below))
 	if err != nil {
 		return failed(filepath.Join(top, below), err)
@@ -104,7 +102,7 @@ func (r *Reader) walk(top, below string, rules *ignore.Rules, parents []fs.FileI
 			continue
 		}
 		if slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }) {
-			return &Error{full, "is a symlink back to a folder that holds it"}
+			return &Refusal{full, "is a symlink back to a folder that holds it"}
 		}
 		if err := r.count(full, 0); err != nil {
 			return err
@@ -116,11 +114,11 @@ func (r *Reader) walk(top, below string, rules *ignore.Rules, parents []fs.FileI
 	return nil
 }
 
-func failed(name string, err error) *Error {
+func failed(name string, err error) *Refusal {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return &Error{name, "cannot be read: " + err.Error()}
+	return &Refusal{name, "cannot be read: " + err.Error()}
 }
 
 // Contains reports whether a file, with symlinks resolved, lies in a folder.
@@ -134,14 +132,14 @@ func Contains(folder, name string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-func (r *Reader) contain(name string) *Error {
+func (r *Reader) contain(name string) *Refusal {
 	if !Contains(r.Repository, name) {
-		return &Error{name, "is a symlink that leads outside the repository, and is not followed"}
+		return &Refusal{name, "is a symlink that leads outside the repository, and is not followed"}
 	}
 	return nil
 }
 
-func (r *Reader) readFile(name string) ([]byte, *Error) {
+func (r *Reader) readFile(name string) ([]byte, *Refusal) {
 	info, err := os.Stat(name)
 	if err != nil {
 		return nil, failed(name, err)
@@ -152,12 +150,12 @@ func (r *Reader) readFile(name string) ([]byte, *Error) {
 	return r.readRegular(name, info)
 }
 
-func (r *Reader) readRegular(name string, info fs.FileInfo) ([]byte, *Error) {
+func (r *Reader) readRegular(name string, info fs.FileInfo) ([]byte, *Refusal) {
 	if data, ok := r.Contents[filepath.ToSlash(name)]; ok {
 		return data, nil
 	}
 	if !info.Mode().IsRegular() {
-		return nil, &Error{name, "is not a regular file"}
+		return nil, &Refusal{name, "is not a regular file"}
 	}
 	if err := r.count(name, info.Size()); err != nil {
 		return nil, err
@@ -169,18 +167,18 @@ func (r *Reader) readRegular(name string, info fs.FileInfo) ([]byte, *Error) {
 	return data, nil
 }
 
-func (r *Reader) count(name string, size int64) *Error {
+func (r *Reader) count(name string, size int64) *Refusal {
 	const header = 512 // as in a tar file, so that empty files are not free
 	if r.bytes += size + header; r.bytes > r.MaxBytes {
-		return &Error{name, fmt.Sprintf("takes the chart past the unpacked size limit of %.4g MiB", float64(r.MaxBytes)/(1<<20))}
+		return &Refusal{name, fmt.Sprintf("takes the chart past the unpacked size limit of %.4g MiB", float64(r.MaxBytes)/(1<<20))}
 	}
 	return nil
 }
 
-func (r *Reader) unpack(name string, archive []byte, depth int) (*Folder, *Error) {
+func (r *Reader) unpack(name string, archive []byte, depth int) (*Folder, *Refusal) {
 	files, err := loader.LoadArchiveFiles(bytes.NewReader(archive))
 	if err != nil {
-		return nil, &Error{name, "is not a chart archive that Helm can load: " + err.Error()}
+		return nil, &Refusal{name, "is not a chart archive that Helm can load: " + err.Error()}
 	}
 	for _, file := range files {
 		if err := r.count(name, int64(len(file.Data))); err != nil {
@@ -191,14 +189,14 @@ func (r *Reader) unpack(name string, archive []byte, depth int) (*Folder, *Error
 }
 
 // group sorts files into the folder and its subcharts.
-func (r *Reader) group(folder *Folder, files []*loader.BufferedFile, depth int) (*Folder, *Error) {
+func (r *Reader) group(folder *Folder, files []*loader.BufferedFile, depth int) (*Folder, *Refusal) {
 	if depth > r.MaxNesting {
-		return nil, &Error{folder.Path, fmt.Sprintf("lies deeper than the nesting limit of %d subcharts", r.MaxNesting)}
+		return nil, &Refusal{folder.Path, fmt.Sprintf("lies deeper than the nesting limit of %d subcharts", r.MaxNesting)}
 	}
 	subcharts := map[string][]*loader.BufferedFile{}
 	for _, file := range files {
 		if int64(len(file.Data)) > loader.MaxDecompressedFileSize {
-			return nil, &Error{filepath.Join(folder.Path, file.Name), fmt.Sprintf("is larger than Helm's limit of %d MiB for one file", loader.MaxDecompressedFileSize>>20)}
+			return nil, &Refusal{filepath.Join(folder.Path, file.Name), fmt.Sprintf("is larger than Helm's limit of %d MiB for one file", loader.MaxDecompressedFileSize>>20)}
 		}
 		rest, isSubchart := strings.CutPrefix(file.Name, "charts/")
 		if !isSubchart || path.Ext(rest) == ".prov" {
@@ -210,7 +208,7 @@ func (r *Reader) group(folder *Folder, files []*loader.BufferedFile, depth int) 
 	for _, name := range slices.Sorted(maps.Keys(subcharts)) {
 		inner, where := subcharts[name], filepath.Join(folder.Path, "charts", name)
 		var subchart *Folder
-		var err *Error
+		var err *Refusal
 		if path.Ext(name) == ".tgz" {
 			subchart, err = r.unpack(where, inner[0].Data, depth+1)
 		} else {

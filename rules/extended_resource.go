@@ -5,6 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 func init() {
@@ -29,7 +31,7 @@ func (p *pass) checkExtendedResources(view *podView) {
 				p.checkExtendedResource(block, name)
 			}
 		}
-		huge := slices.IndexFunc(names, isHugePages)
+		huge := slices.IndexFunc(names, resourcename.IsHugePages)
 		computes := func(name corev1.ResourceName) bool {
 			return slices.Contains(names, name) || block.garbled(requestSide, name)
 		}
@@ -50,11 +52,11 @@ func (p *pass) checkExtendedResource(block *resourceBlock, name corev1.ResourceN
 		switch {
 		case amount.Sign() < 0:
 			return // quantity-invalid
-		case isHugePages(name) && amount.Value()%hugePageSize(name) != 0:
+		case resourcename.IsHugePages(name) && amount.Value()%hugePageSize(name) != 0:
 			p.report(p.at(object, block.field(side, name), "%s %s %s is not a whole number of pages", name, side.noun(), block.text(side, name)).
 				help("the API server rejects this pod; the amount is in bytes, and must be a multiple of the page size"))
 			return
-		case !isHugePages(name) && amount.MilliValue()%1000 != 0:
+		case !resourcename.IsHugePages(name) && amount.MilliValue()%1000 != 0:
 			p.report(p.at(object, block.field(side, name), "%s %s %s is not a whole number", name, side.noun(), block.text(side, name)).
 				help("the API server rejects this pod; a container gets whole devices"))
 			return

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 func init() {
@@ -98,7 +99,7 @@ func (p *pass) checkVerticalConflict(object *render.Object, vertical verticalSca
 		}
 		if contested && metric.byUtilization() {
 			p.report(p.at(object, render.Path{"spec", "updatePolicy", "updateMode"}, "%s and %s both steer %s by %s",
-				object.ObjectID, scaler.ObjectID, scaleTarget(scaler), spoken(metric.name)).
+				object.ObjectID, scaler.ObjectID, scaleTarget(scaler), resourcename.Spoken(metric.name)).
 				related(scaler.Origin(targetField(scaler, metric.index))).
 				help(`each new request changes the utilization that the other sees; leave %s out of controlledResources, or set updateMode: "Off"`, metric.name))
 			return

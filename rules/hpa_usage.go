@@ -10,6 +10,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 func init() {
@@ -158,7 +159,7 @@ func (p *pass) unreachableTarget(scaler *render.Autoscaler, view *podView, metri
 	} else if len(measured) == 1 {
 		bound = measured[0]
 	}
-	return p.at(scaler.Object, targetField(scaler, metric.index), "the %s target, %s, is out of reach under the limit %s", spoken(name), target, limit).
+	return p.at(scaler.Object, targetField(scaler, metric.index), "the %s target, %s, is out of reach under the limit %s", resourcename.Spoken(name), target, limit).
 		related(bound.origin(limitSide, name)).
 		help("pods are added only when usage is %.0f%% above the target, which the limit prevents; %s, or raise the limit", (margin-1)*100, advice), true
 }

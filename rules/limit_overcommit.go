@@ -5,6 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 func init() {
@@ -47,7 +49,7 @@ func (p *pass) checkRatio(block *resourceBlock, name corev1.ResourceName, maxRat
 		return
 	}
 	p.report(p.at(block.workload.Object, block.field(limitSide, name), "%s limit %s is %v times its request %s",
-		spoken(name), block.text(limitSide, name), math.Round(ratio*10)/10, block.text(requestSide, name)).
+		resourcename.Spoken(name), block.text(limitSide, name), math.Round(ratio*10)/10, block.text(requestSide, name)).
 		related(block.origin(requestSide, name)).
 		help("only the request is reserved, so pods that burst together %s; raise the request or lower the limit, to at most %v times", harm, maxRatio))
 }

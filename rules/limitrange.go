@@ -11,6 +11,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 func init() {
@@ -111,7 +112,7 @@ func (p *pass) checkContainerRange(view *podView, block *resourceBlock, item ran
 		if broken == nil || block.garbled(requestSide, name) || block.amount(broken.side, name).Sign() < 0 {
 			continue
 		}
-		subject := fmt.Sprintf("%s %s %s%s", spoken(name), broken.side.noun(), block.text(broken.side, name), block.defaultNote(broken.side, name))
+		subject := fmt.Sprintf("%s %s %s%s", resourcename.Spoken(name), broken.side.noun(), block.text(broken.side, name), block.defaultNote(broken.side, name))
 		finding := p.rangeFinding(view.Object, block.field(broken.side, name), subject, item, name, broken)
 		if broken.unset {
 			finding.Severity = view.unsetSeverity()
@@ -144,7 +145,7 @@ func (p *pass) checkPodRange(view *podView, item rangeItem) {
 		if view.level.wrote(broken.side, name) {
 			cause = view.level
 		}
-		subject := fmt.Sprintf("the pod's total %s %s %s", spoken(name), broken.side.noun(), new(broken.side.of(total)[name]))
+		subject := fmt.Sprintf("the pod's total %s %s %s", resourcename.Spoken(name), broken.side.noun(), new(broken.side.of(total)[name]))
 		finding := p.rangeFinding(view.Object, cause.field(broken.side, name), subject, item, name, broken)
 		if view.unsetSeverity() != Error && (broken.unset || broken.bound != "max") {
 			finding.Severity = Warning
@@ -171,7 +172,7 @@ func (p *pass) rangeFinding(object *render.Object, field render.Path, subject st
 	finding := p.at(object, field, "%s %s of LimitRange %s", subject, broken.complaint, item.owner.Name)
 	if broken.unset {
 		finding.Message = fmt.Sprintf("no %s %s is set, which the %s for each %s in LimitRange %s needs",
-			spoken(name), broken.side.noun(), broken.bound, item.Type, item.owner.Name)
+			resourcename.Spoken(name), broken.side.noun(), broken.bound, item.Type, item.owner.Name)
 	}
 	if own := p.Find(item.owner); own != nil {
 		finding = finding.related(own.Origin(render.Path{"spec", "limits"}.Index(item.index).Child(broken.bound, string(name))))

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 func init() {
@@ -63,7 +64,7 @@ func (p *pass) checkRangeItem(object *render.Object, items []corev1.LimitRangeIt
 		}
 		for i, list := range present {
 			if amount := list.amounts[name]; i+1 < len(present) && amount.Cmp(present[i+1].amounts[name]) > 0 {
-				reject(path.Child(list.key, string(name)), "%s %s %s is above %s %s", list.key, spoken(name), &amount, present[i+1].key, new(present[i+1].amounts[name]))
+				reject(path.Child(list.key, string(name)), "%s %s %s is above %s %s", list.key, resourcename.Spoken(name), &amount, present[i+1].key, new(present[i+1].amounts[name]))
 			}
 		}
 		checkRangeRatio(item, name, path, reject)
@@ -74,9 +75,9 @@ func checkRangeRatio(item corev1.LimitRangeItem, name corev1.ResourceName, path 
 	if ratio, set := item.MaxLimitRequestRatio[name]; set {
 		field, times := path.Child("maxLimitRequestRatio", string(name)), thousandths(ratio)/1000
 		if times < 1 {
-			reject(field, "maxLimitRequestRatio %v for %s is below 1", times, spoken(name))
+			reject(field, "maxLimitRequestRatio %v for %s is below 1", times, resourcename.Spoken(name))
 		} else if listed(item.Min, name) && listed(item.Max, name) && times > thousandths(item.Max[name])/thousandths(item.Min[name]) {
-			reject(field, "maxLimitRequestRatio %v for %s is above max divided by min", times, spoken(name))
+			reject(field, "maxLimitRequestRatio %v for %s is above max divided by min", times, resourcename.Spoken(name))
 		}
 	}
 	limit, limited := item.Default[name]

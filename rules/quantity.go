@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 // quantityField is an amount of some resource that a chart writes.
@@ -94,7 +95,7 @@ func (q quantityField) text() string {
 
 // quantityLabel names the field at path in a sentence, such as "memory request" or "sizeLimit".
 func quantityLabel(path render.Path) string {
-	label := spoken(corev1.ResourceName(path[len(path)-1]))
+	label := resourcename.Spoken(corev1.ResourceName(path[len(path)-1]))
 	if len(path) > 1 && slices.Contains(bothSides, side(path[len(path)-2])) {
 		label += " " + side(path[len(path)-2]).noun()
 	}

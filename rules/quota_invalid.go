@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 func init() {
@@ -53,7 +54,7 @@ var (
 
 func isStandardQuotaKey(key corev1.ResourceName) bool {
 	return slices.Contains(podQuotaKeys, key) || slices.Contains(countQuotaKeys, key) || slices.Contains(storageQuotaKeys, key) ||
-		isHugePages(key) || strings.HasPrefix(string(key), corev1.ResourceRequestsHugePagesPrefix)
+		resourcename.IsHugePages(key) || strings.HasPrefix(string(key), corev1.ResourceRequestsHugePagesPrefix)
 }
 
 func checkQuotaKeys(hard corev1.ResourceList, reject rejecter) {

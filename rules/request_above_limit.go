@@ -6,6 +6,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 func init() {
@@ -50,8 +51,8 @@ func (p *pass) checkRequestsUnderLimits(view *podView, block *resourceBlock) {
 			p.report(p.inversion(block, name))
 		} else if block.container != nil && !p.aboveRangeMaximum(view, block, name) {
 			finding := p.at(view.Object, block.field(requestSide, name), "%s request %s is above the limit %s that a LimitRange gives by default",
-				spoken(name), block.text(requestSide, name), block.text(limitSide, name))
-			p.report(finding.help("the API server rejects this pod; set a %s limit of at least the request", spoken(name)))
+				resourcename.Spoken(name), block.text(requestSide, name), block.text(limitSide, name))
+			p.report(finding.help("the API server rejects this pod; set a %s limit of at least the request", resourcename.Spoken(name)))
 		}
 	}
 }
@@ -60,7 +61,7 @@ func (p *pass) checkRequestsUnderLimits(view *podView, block *resourceBlock) {
 func (p *pass) inversion(block *resourceBlock, name corev1.ResourceName) Finding {
 	blame := func(wrong, other side) Finding {
 		return p.at(block.workload.Object, block.field(wrong, name), "%s request %s is above its limit %s",
-			spoken(name), block.text(requestSide, name), block.text(limitSide, name)).related(block.origin(other, name))
+			resourcename.Spoken(name), block.text(requestSide, name), block.text(limitSide, name)).related(block.origin(other, name))
 	}
 	if block.isBlank(limitSide, name) {
 		return blame(limitSide, requestSide).help("the limit is printed with no value, which the API server reads as 0; give it one, or leave the key out")
@@ -103,14 +104,14 @@ func (p *pass) checkPodLevel(view *podView) {
 		if shared.Sign() < 0 || !resourcehelper.IsSupportedPodLevelResource(name) {
 			continue
 		}
-		if sum := limits[name]; isHugePages(name) && sum.Cmp(*shared) > 0 {
+		if sum := limits[name]; resourcename.IsHugePages(name) && sum.Cmp(*shared) > 0 {
 			p.report(p.sumAbovePodLevel(view, name, limitSide, &sum, limitSide))
 			continue
 		}
 		for _, block := range view.containers {
 			if block.container.Role == render.Regular && block.amount(limitSide, name).Cmp(*shared) > 0 {
 				p.report(p.at(view.Object, block.field(limitSide, name), "%s limit %s%s is above the pod's limit %s",
-					spoken(name), block.text(limitSide, name), block.defaultNote(limitSide, name), level.text(limitSide, name)).
+					resourcename.Spoken(name), block.text(limitSide, name), block.defaultNote(limitSide, name), level.text(limitSide, name)).
 					related(level.origin(limitSide, name)).
 					help("the API server rejects this pod; raise the pod's limit or lower the container's"))
 			}
@@ -129,7 +130,7 @@ func (p *pass) checkRequestsUnderPodLevel(view *podView) {
 			p.report(p.inversion(level, name))
 		case level.isInverted(name):
 			p.report(p.sumAbovePodLevel(view, name, requestSide, &sum, limitSide))
-		case sum.Cmp(*shared) > 0 && !isHugePages(name), sum.Cmp(*shared) > 0 && !level.has(limitSide, name):
+		case sum.Cmp(*shared) > 0 && !resourcename.IsHugePages(name), sum.Cmp(*shared) > 0 && !level.has(limitSide, name):
 			p.report(p.sumAbovePodLevel(view, name, requestSide, &sum, requestSide))
 		}
 	}
@@ -138,7 +139,7 @@ func (p *pass) checkRequestsUnderPodLevel(view *podView) {
 func (p *pass) sumAbovePodLevel(view *podView, name corev1.ResourceName, summed side, sum *resource.Quantity, bound side) Finding {
 	largest := view.largest(summed, name)
 	return p.at(view.Object, largest.field(summed, name), "the containers' %s %s add up to %s%s, above the pod's %s %s",
-		spoken(name), summed, sum, largest.defaultNote(summed, name), bound.noun(), view.level.text(bound, name)).
+		resourcename.Spoken(name), summed, sum, largest.defaultNote(summed, name), bound.noun(), view.level.text(bound, name)).
 		related(view.level.origin(bound, name)).
 		help("the API server rejects this pod; raise the pod's %s or lower the containers' %s", bound.noun(), summed)
 }

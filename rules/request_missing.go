@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 func init() {
@@ -82,7 +84,7 @@ func (p *pass) checkAmountsSet(side side, names []corev1.ResourceName, advice st
 func spokenAny(names []corev1.ResourceName) string {
 	words := make([]string, len(names))
 	for i, name := range names {
-		words[i] = spoken(name)
+		words[i] = resourcename.Spoken(name)
 	}
 	return strings.Join(words, " or ")
 }

@@ -149,11 +149,3 @@ func namesIn(lists ...corev1.ResourceList) []corev1.ResourceName {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
-
-// spoken is a resource's name in a sentence.
-func spoken(name corev1.ResourceName) string {
-	if name == corev1.ResourceCPU {
-		return "CPU"
-	}
-	return string(name)
-}

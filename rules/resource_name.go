@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	resourcehelper "k8s.io/component-helpers/resource"
+
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 func init() {
@@ -117,10 +119,6 @@ func isQualifiedName(name corev1.ResourceName) bool {
 	return len(content.IsLabelKey(string(name))) == 0
 }
 
-func isHugePages(name corev1.ResourceName) bool {
-	return strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
-}
-
 // hugePageSize is 0 if the name holds no size in whole bytes.
 func hugePageSize(name corev1.ResourceName) int64 {
 	size, err := resource.ParseQuantity(strings.TrimPrefix(string(name), corev1.ResourceHugePagesPrefix))
@@ -136,7 +134,9 @@ func isExtended(name corev1.ResourceName) bool {
 }
 
 // mayOvercommit reports whether a request may lie below its limit.
-func mayOvercommit(name corev1.ResourceName) bool { return !isExtended(name) && !isHugePages(name) }
+func mayOvercommit(name corev1.ResourceName) bool {
+	return !isExtended(name) && !resourcename.IsHugePages(name)
+}
 
 func isContainerResource(name corev1.ResourceName) bool {
 	switch {
@@ -145,7 +145,7 @@ func isContainerResource(name corev1.ResourceName) bool {
 	case isExtended(name): // a quota must be able to name it
 		return !strings.HasPrefix(string(name), corev1.DefaultResourceRequestsPrefix) &&
 			isQualifiedName(name) && isQualifiedName(corev1.DefaultResourceRequestsPrefix+name)
-	case isHugePages(name):
+	case resourcename.IsHugePages(name):
 		return isQualifiedName(name) && hugePageSize(name) > 0
 	}
 	return strings.Contains(string(name), "/") && isQualifiedName(name)

@@ -12,6 +12,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 // The Kubernetes 1.x releases that switched a feature on by default.
@@ -117,7 +118,7 @@ func defaultPodLevel(pod *corev1.Pod, late bool) {
 	requests := resourcehelper.AggregateContainerRequests(pod, resourcehelper.PodResourcesOptions{})
 	limits := resourcehelper.AggregateContainerLimits(pod, resourcehelper.PodResourcesOptions{})
 	own.Limits = filled(own.Limits, only(limits, func(name corev1.ResourceName) bool {
-		return isHugePages(name) && !has(own.Requests, name)
+		return resourcename.IsHugePages(name) && !has(own.Requests, name)
 	}))
 	if !late && len(own.Limits) == 0 {
 		return

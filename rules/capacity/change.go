@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 // Budget is the most that a change may add, at rest or at full scale. Each field is an amount, a
@@ -34,7 +35,7 @@ type budgetItem struct {
 
 func (b Budget) items(prices Prices) []budgetItem {
 	requested := func(name corev1.ResourceName, text, example string) budgetItem {
-		return budgetItem{spoken(name), text, example,
+		return budgetItem{resourcename.Spoken(name), text, example,
 			func(r Reserved) float64 { return r.Requests[name] }, func(amount float64) string { return Format(name, amount) }}
 	}
 	return slices.DeleteFunc([]budgetItem{

@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 // Quota lines that have no constant in k8s.io/api.
@@ -49,7 +50,7 @@ func measured(line corev1.ResourceName) (block string, name corev1.ResourceName)
 			return block, corev1.ResourceName(rest)
 		}
 	}
-	if slices.Contains(compute, line) || line == corev1.ResourceEphemeralStorage || isHugePages(line) {
+	if slices.Contains(compute, line) || line == corev1.ResourceEphemeralStorage || resourcename.IsHugePages(line) {
 		return "requests", line
 	}
 	return "", line

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 // PendingAnswers say at which replica a workload's pods go Pending, because requests have filled the nodes.
@@ -71,7 +73,7 @@ func (p *Plan) shortageHelp(j *jam, name corev1.ResourceName) string {
 		help = "a cluster autoscaler adds a node at that point; without one, " + help
 	}
 	if request := j.requestThatFits(name); request > 0 {
-		help += fmt.Sprintf("; there is room for %s if the pod requests %s %s or less", number(j.wanted), show(name, request), spoken(name))
+		help += fmt.Sprintf("; there is room for %s if the pod requests %s %s or less", number(j.wanted), show(name, request), resourcename.Spoken(name))
 	}
 	return help
 }
@@ -107,7 +109,7 @@ func (p *Plan) explainShortage(j *jam, name corev1.ResourceName) []string {
 		return nil
 	}
 	details := []string{fmt.Sprintf("The pod requests %s %s. By then %s of the %s on %s is requested, and none has more than %s left.",
-		show(name, j.requests[name]), spoken(name), requested, spoken(name), counted(int64(len(full)), "node"), show(name, most))}
+		show(name, j.requests[name]), resourcename.Spoken(name), requested, resourcename.Spoken(name), counted(int64(len(full)), "node"), show(name, most))}
 	counts := "The scheduler counts requests alone, however idle a node is"
 	if len(busy) > 0 {
 		counts = fmt.Sprintf("The scheduler counts requests alone: it does not matter that these nodes are %s busy", busy)
@@ -142,7 +144,7 @@ func (p *Plan) largestHolders(hosts []*host, name corev1.ResourceName) []string 
 	})
 	holders = holders[:min(shown, len(holders))]
 	for i, holder := range holders {
-		share := show(name, requested[holder]) + " " + spoken(name)
+		share := show(name, requested[holder]) + " " + resourcename.Spoken(name)
 		if amount, known := used[holder]; known {
 			share += ", using " + show(name, amount)
 		}

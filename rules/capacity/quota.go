@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 // QuotaAnswers say whether the release fits its quotas: at rest, for each Job, at full scale and
@@ -184,7 +185,7 @@ func (u *unit) takes(line corev1.ResourceName, each float64) string {
 
 func lessOf(line corev1.ResourceName) string {
 	if block, name := measured(line); block != "" {
-		return fmt.Sprintf("lower the %s %s", spoken(name), strings.TrimSuffix(block, "s"))
+		return fmt.Sprintf("lower the %s %s", resourcename.Spoken(name), strings.TrimSuffix(block, "s"))
 	}
 	return "ask for less"
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 // NodeReport is a node as it stands in the cluster files, counted as `kubectl describe node` counts.
@@ -162,7 +163,7 @@ func limitsAnswer(node *NodeReport) Answer {
 	}
 	answer := Answer{
 		Topic: TopicNodeLimits, Severity: Info, Object: render.ObjectID{Kind: "Node", Name: node.Name},
-		Summary: fmt.Sprintf("the %s limits on node %s add up to %s", spoken(name), node.Name, percent(node.Limits[name], size)),
+		Summary: fmt.Sprintf("the %s limits on node %s add up to %s", resourcename.Spoken(name), node.Name, percent(node.Limits[name], size)),
 		Details: outliers[:min(3, len(outliers))],
 	}
 	if share := percent(regular, size); share != percent(node.Limits[name], size) {
@@ -178,7 +179,7 @@ func describeOutlier(pod PodReport, c ContainerReport, name corev1.ResourceName,
 	role := map[render.Role]string{render.Regular: "Container", render.Init: "Init container", render.Sidecar: "Sidecar"}[c.Role]
 	limit := c.Limits[name]
 	text := fmt.Sprintf("%s %s of pod %s/%s has a limit of %s %s, which is %s of the node", role, c.Name, pod.Namespace, pod.Name,
-		Format(name, limit), spoken(name), percent(limit, size))
+		Format(name, limit), resourcename.Spoken(name), percent(limit, size))
 	const surelyMillicores = 100
 	if name == corev1.ResourceCPU && limit >= surelyMillicores {
 		text += fmt.Sprintf(": `cpu: %[1]g` is probably a slip for `%[1]gm`", limit)

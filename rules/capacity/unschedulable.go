@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/chartfit/chartfit/rules/internal/resourcename"
 )
 
 // UnschedulableAnswers name the workloads that no node could run even if it were empty.
@@ -50,11 +52,11 @@ func (p *Plan) tooLargeAnswer(u *unit) Answer {
 	case largest.allocatable[name] == 0:
 		has = "no node that it may use has any"
 	case largest.allocatable[name] >= u.requests[name]:
-		has = fmt.Sprintf("the nodes with that much have too little %s", spoken(largest.tooSmallIn(u)[0]))
+		has = fmt.Sprintf("the nodes with that much have too little %s", resourcename.Spoken(largest.tooSmallIn(u)[0]))
 	}
 	answer := Answer{
 		Topic: TopicUnschedulable, Severity: Error, Object: u.ObjectID,
-		Summary: fmt.Sprintf("%s fits no node: its pod requests %s %s, and %s", u.ObjectID, show(name, u.requests[name]), spoken(name), has),
+		Summary: fmt.Sprintf("%s fits no node: its pod requests %s %s, and %s", u.ObjectID, show(name, u.requests[name]), resourcename.Spoken(name), has),
 		Help:    "the pod stays Pending; lower the request, or add a larger node",
 		Causes:  []Field{u.amountField("requests", name)},
 	}

@@ -83,11 +83,3 @@ func span(d time.Duration) string {
 	}
 	return amount + " " + noun
 }
-
-// spoken is a resource's name in a sentence.
-func spoken(name corev1.ResourceName) string {
-	if name == corev1.ResourceCPU {
-		return "CPU"
-	}
-	return string(name)
-}

@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	validName = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{0,252}$`)
+	nameCharacters = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*$`)
 
 	randomEnd      = regexp.MustCompile(random + `$`)
 	deploymentPod  = regexp.MustCompile(`^(.+)-` + hash + `{5,10}-` + random + `$`)
@@ -29,6 +29,12 @@ var (
 	replicaSetName = regexp.MustCompile(`^(.+)-` + hash + `{1,10}$`)
 	cronJobRunName = regexp.MustCompile(`^(.+)-\d{8,10}$`)
 )
+
+// isValidName tests the length apart, since a counted repeat is slow to compile at every start.
+func isValidName(name string) bool {
+	const longestName = 253
+	return len(name) <= longestName && nameCharacters.MatchString(name)
+}
 
 // podPrefix is what a kind puts between its own name and the random characters: whole, and cut short.
 type podPrefix struct{ whole, cut *regexp.Regexp }

@@ -43,7 +43,7 @@ func (r *reader) findOthers(ctx context.Context, history *History) error {
 		if !whole {
 			top = likelyWorkload(top)
 		}
-		if !validName.MatchString(top.Name) || !validName.MatchString(top.Namespace) {
+		if !isValidName(top.Name) || !isValidName(top.Namespace) {
 			continue
 		}
 		top = render.ObjectID{Kind: r.client.Quote(top.Kind), Namespace: r.client.Quote(top.Namespace), Name: r.client.Quote(top.Name)}

@@ -70,7 +70,7 @@ func (r *reader) replicaOf(labels map[string]string) *replica {
 		return nil
 	}
 	if p.replicas[name] == nil {
-		if !validName.MatchString(name) {
+		if !isValidName(name) {
 			return nil
 		}
 		if p.workload.containers[name] == nil {

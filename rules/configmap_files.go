@@ -51,15 +51,16 @@ func findFilesLoop(source *render.Source) (filesLoop, bool) {
 
 func (l filesLoop) holds(offset int) bool { return l.start <= offset && offset <= l.end }
 
+// The 2 after | gives the indentation, which YAML would otherwise take from a text's first line.
 const (
 	filesAsText = `data:
   {{- range $name, $text := %s }}
-  {{ $name }}: |
+  {{ $name | quote }}: |2
     {{- $text | nindent 4 }}
   {{- end }}`
 	filesAsEither = `data:
   {{- range $name, $content := %s }}
-  {{ $name }}: |
+  {{ $name | quote }}: |2
     {{- if kindIs "string" $content }}
     {{- $content | trimSuffix "\n" | nindent 4 }}
     {{- else }}

@@ -4,7 +4,7 @@ metadata:
   name: settings
 data:
   {{- range $name, $content := .Values.files }}
-  {{ $name }}: |
+  {{ $name | quote }}: |2
     {{- if kindIs "string" $content }}
     {{- $content | trimSuffix "\n" | nindent 4 }}
     {{- else }}

@@ -26,7 +26,9 @@ version: 1
 `
 
 const chartsHead = `# A bare "chartfit lint" checks each of these in each of its environments; --env picks one.
-# To install one chart several times, list them under "releases", each with its name, namespace, chart and values.
+# A values file is checked only if it is named here. To give each installation its name, namespace and values, write:
+# releases:
+#   - {name: cart, namespace: shop, environment: prod, chart: charts/web, values: [values/cart.yaml]}
 `
 
 const declaredHead = `# The releases that %s declares are found on each run, and "chartfit releases" lists them.

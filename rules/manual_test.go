@@ -17,15 +17,13 @@ const (
 	regenerate  = "go test ./rules -run TestManual -update"
 	manualIntro = "# Rules\n\n<!-- Made from the rules' source by `" + regenerate + "`. -->\n\n" +
 		"An **error** will not render, be admitted, or work. A **warning** is very likely a mistake. A **note** is worth " +
-		"knowing. `chartfit explain` lists the rules, and `chartfit explain RULE` prints one with a bad and a good example. " +
-		"[Configuration](configuration.md) shows how to change a severity or a setting, or suppress a finding.\n\n" +
+		"knowing. This page says why each rule matters. `chartfit explain RULE` adds its thresholds, its exceptions, and a bad " +
+		"and a good example. [Configuration](configuration.md) shows how to change a severity or suppress a finding.\n\n" +
 		"A rule sees a pod as the cluster would. A missing request takes the container's own limit, and then " +
 		"LimitRange defaults apply. Init containers count by their maximum, native sidecars add, and pod-level " +
 		"`resources` count from Kubernetes 1.34 (`--kube-version`). One fault gives one finding, under its most specific " +
-		"rule. Helm test pods draw errors only. In a custom resource whose operator makes the pods, an error about " +
-		"something left unset is a warning, since the operator may supply it.\n\n" +
-		"The errors about admission are tested against a real kube-apiserver: `go test -v ./cmd/internal/conformance/apiserver`. " +
-		"Add `-seed` and `-cases` for other generated releases, and `-crds FOLDER` to test against the real CRDs of the VPA and KEDA.\n"
+		"rule. For Helm test pods, only errors are reported. In a custom resource whose operator makes the pods, an error about " +
+		"something left unset is a warning, since the operator may supply it.\n"
 )
 
 func TestManual(t *testing.T) {
@@ -54,7 +52,8 @@ func manual() string {
 		if rule.NeedsHistory {
 			severity += ", with history,"
 		}
-		fmt.Fprintf(&entries, "\n## %s\n\n**%s when %s.**\n\n%s\n", rule.ID, severity, rule.Summary, strings.TrimSpace(rule.Explanation))
+		why, _, _ := strings.Cut(strings.TrimSpace(rule.Explanation), "\n\n")
+		fmt.Fprintf(&entries, "\n## %s\n\n**%s when %s.**\n\n%s\n", rule.ID, severity, rule.Summary, why)
 	}
 	return manualIntro + entries.String()
 }

@@ -14,7 +14,8 @@ type Rule struct {
 	Severity Severity
 	// Summary says when it fires, as a clause: it has no capital or full stop of its own.
 	Summary string
-	// Explanation says why it matters and what to do, in Markdown paragraphs.
+	// Explanation is in Markdown paragraphs. The first says why it matters and what to do, and is also shown by itself.
+	// The others give thresholds and exceptions.
 	Explanation string
 	// Bad and Good are excerpts of the rule's charts in charts-testdata/rules.
 	Bad, Good string

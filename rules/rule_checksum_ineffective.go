@@ -16,9 +16,10 @@ func init() {
 		ID:       "checksum-ineffective",
 		Severity: Warning,
 		Summary:  "a pod's checksum annotation never changes, or changes with every chart version",
-		Explanation: "A checksum restarts the pods only if it covers what changed. `.Files.Get` cannot read templates/ and gives " +
-			"nothing for a file that is missing. A path without `include` hashes the path itself, and a key that the values " +
-			"lack hashes nothing.\n\n" +
+		Explanation: "A checksum restarts the pods only if it covers what changed. Hash the ConfigMap's template with " +
+			"`include`.\n\n" +
+			"`.Files.Get` cannot read templates/, and gives nothing for a file that is missing. A path without `include` " +
+			"hashes the path itself, and a key that the values lack hashes nothing.\n\n" +
 			"It is a note when the hashed template has a label with the chart's version, since each new version then restarts " +
 			"the pods. Hash only the data to avoid that.",
 		Bad:            "checksum/settings: {{ .Files.Get \"templates/settings.yaml\" | sha256sum }}",

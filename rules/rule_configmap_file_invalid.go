@@ -18,12 +18,13 @@ func init() {
 		ID:       "configmap-file-invalid",
 		Severity: Warning,
 		Summary:  "a file in a ConfigMap does not parse as JSON, YAML or TOML, or is not the text that was meant",
-		Explanation: "To Kubernetes the file is only a string, so the chart installs and the application fails when it reads it. " +
+		Explanation: "To Kubernetes the file is only a string, so the chart installs and the application fails when it reads " +
+			"it. Build the file with `toJson`, `toYaml` or `toToml`.\n\n" +
 			"The usual causes are a value printed without quotes, a comma after the last item of a loop, and a wrong " +
-			"`nindent`. Building the file with `toJson`, `toYaml` or `toToml` avoids all three. Placeholders that " +
-			"another program fills in first, such as `${PORT}`, `{{ port }}` or `<%= port %>`, are allowed for.\n\n" +
-			"It also fires for a file of any name that is empty because its content is indented no further than its name, " +
-			"or because `.Files` finds nothing, and for one that starts with `|` because its text went through `toYaml`.",
+			"`nindent`. Placeholders that another program fills in first, such as `${PORT}`, `{{ port }}` or `<%= port %>`, " +
+			"are allowed for.\n\n" +
+			"It also fires for a file of any name that is empty because its content is indented no further than its name, or " +
+			"because `.Files` finds nothing, and for one that starts with `|` because its text went through `toYaml`.",
 		Bad:   "app.json: |\n  {\"name\": {{ .Values.name }}}",
 		Good:  "app.json: |\n  {\"name\": {{ .Values.name | toJson }}}",
 		check: checkEmbeddedFiles,

@@ -15,10 +15,10 @@ func init() {
 		ID:       "configmap-keys-dropped",
 		Severity: Warning,
 		Summary:  "a range over a map writes its values to a ConfigMap and never their keys",
-		Explanation: "Inside `range` over a map, the dot is one value, without its key. A loop that prints only the dot turns " +
-			"`server.port: 8761` into `8761`. The chart installs, and the application finds none of its settings.\n\n" +
-			"Print the whole map with `toYaml`, or name the key and print it: `range $key, $value := …`. A map of " +
-			"multi-line snippets, or of records whose fields are printed, is taken to use its keys only as labels.",
+		Explanation: "Inside `range` over a map, the dot is one value, without its key. A loop that prints only the dot " +
+			"turns `server.port: 8761` into `8761`. Print the whole map with `toYaml`, or name the key and print it: `range " +
+			"$key, $value := …`.\n\n" +
+			"A map of multi-line snippets, or of records whose fields are printed, is taken to use its keys only as labels.",
 		Bad: `{{ $name }}: |
   {{- range $settings }}
   {{ toYaml . }}

@@ -14,11 +14,11 @@ func init() {
 		ID:       "configmap-no-rollout",
 		Severity: Warning,
 		Summary:  "env comes from the release's ConfigMap, and changing it would not restart the pods",
-		Explanation: "A container reads its environment once, when it starts. An upgrade that changes only the ConfigMap " +
-			"succeeds, yet the pods keep the old settings until something else restarts them. Put a checksum of the " +
-			"ConfigMap in the pod template's annotations, so that each change rolls the pods.\n\n" +
+		Explanation: "A container reads its environment once, so after an upgrade that changes only the ConfigMap the pods " +
+			"keep the old settings. Put a checksum of the ConfigMap in the pod template's annotations.\n\n" +
 			"A Reloader or Wave annotation, a hash in the ConfigMap's name, or an annotation that changes with each upgrade " +
-			"does as well. For a mounted ConfigMap it is a note, since the files are updated in place and the program may watch them.",
+			"does as well. For a mounted ConfigMap it is a note, since the files are updated in place and the program may " +
+			"watch them.",
 		Bad: "envFrom:\n  - configMapRef:\n      name: settings",
 		Good: "annotations:\n  checksum/settings: {{ include (print $.Template.BasePath \"/configmap.yaml\") . | sha256sum }}\n...\n" +
 			"envFrom:\n  - configMapRef:\n      name: settings",

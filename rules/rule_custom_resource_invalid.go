@@ -11,11 +11,12 @@ func init() {
 		ID:       "custom-resource-invalid",
 		Severity: Error,
 		Summary:  "a custom resource breaks the schema of its CustomResourceDefinition",
-		Explanation: "The API server rejects a custom resource that lacks a required field, or has a value outside the allowed list, " +
-			"range or pattern. Unknown fields and wrong types are reported by `field-unknown` and `field-wrong-type`.\n\n" +
-			"The definition is taken from the chart's templates, the `--cluster` files (`kubectl get crds -o yaml`) or the " +
-			"chart's `crds/` folder. chartfit also knows the VerticalPodAutoscaler and KEDA's ScaledObject and ScaledJob. " +
-			"Other kinds are not checked, and neither are a definition's CEL rules.",
+		Explanation: "The API server rejects it. chartfit takes the definition from the chart or the `--cluster` files " +
+			"(`kubectl get crds -o yaml`), and knows those of the VerticalPodAutoscaler and KEDA. Other kinds are not " +
+			"checked, and neither are CEL rules.\n\n" +
+			"The rule finds a required field that is missing, and a value outside the allowed list, range or pattern. Unknown " +
+			"fields and wrong types are reported by `field-unknown` and `field-wrong-type`. A chart's definitions are read " +
+			"from its templates and its `crds/` folder. Of KEDA, chartfit knows ScaledObject and ScaledJob.",
 		Bad:                 "updatePolicy:\n  updateMode: Automatic",
 		Good:                "updatePolicy:\n  updateMode: Recreate",
 		Refused:             true,

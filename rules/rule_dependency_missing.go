@@ -11,9 +11,9 @@ func init() {
 		ID:       "dependency-missing",
 		Severity: Error,
 		Summary:  "Chart.yaml names a dependency that charts/ lacks",
-		Explanation: "Helm refuses to install a chart until each of its dependencies is in `charts/`, even one that is " +
-			"switched off. chartfit downloads nothing by itself, so run `helm dependency build` first, in CI too. A " +
-			"`file://` dependency inside the repository needs no build: it is read from its folder.",
+		Explanation: "Helm refuses to install the chart, even if the dependency is switched off. Run `helm dependency build` " +
+			"first, in CI too, or let chartfit pull it with `--pull-from`.\n\n" +
+			"A `file://` dependency inside the repository needs no build: it is read from its folder.",
 		Bad:         "# Chart.yaml\ndependencies:\n  - name: cache\n    version: 1.0.0",
 		Good:        "# charts/cache/Chart.yaml\napiVersion: v2\nname: cache\nversion: 1.0.0",
 		StopsRender: true,

@@ -14,9 +14,9 @@ func init() {
 		ID:       "extended-resource-invalid",
 		Severity: Error,
 		Summary:  "a GPU or huge-page request is fractional, has no limit, or differs from its limit",
-		Explanation: "Devices and huge pages cannot be shared or overcommitted. The API server wants whole devices or whole " +
-			"pages, a limit for each request, and the two equal. Huge pages also need a CPU or memory amount beside them.\n\n" +
-			"Set only the limit: the request then takes the same value.",
+		Explanation: "Devices and huge pages cannot be shared or overcommitted. Set only the limit, in whole devices or " +
+			"pages: the request then takes the same value.\n\n" +
+			"Huge pages also need a CPU or memory amount beside them.",
 		Bad:     "requests:\n  nvidia.com/gpu: 1\nlimits:\n  nvidia.com/gpu: 2",
 		Good:    "limits:\n  nvidia.com/gpu: 2",
 		Refused: true,

@@ -12,7 +12,7 @@ func init() {
 	register(Rule{
 		ID:       "field-duplicate",
 		Severity: Warning,
-		Summary:  "a rendered key stands twice, so the first is lost",
+		Summary:  "a key is rendered twice, so the first is lost",
 		Explanation: "Of two equal keys in one map only the last counts, and two maps are not merged. A second `resources:` " +
 			"in a container silently overrides the one that prints the values, and a loop that prints no `---` installs only its last object.\n\n" +
 			"It is a note where both hold the same, as nothing is lost. Stricter tools, such as kustomize as a " +

@@ -14,9 +14,10 @@ func init() {
 		ID:       "field-wrong-type",
 		Severity: Error,
 		Summary:  "a field has another type than Kubernetes expects",
-		Explanation: "The API server rejects the object. Most often a number or a boolean stands where only a string may: in a " +
-			"ConfigMap's `data`, an env `value`, a label or an annotation. Quotes in a values file do not help, since an " +
-			"action prints the text without them. Pipe the value through `quote`, which `chartfit lint --fix` adds.",
+		Explanation: "The API server rejects the object. Most often a number or a boolean stands where only a string may: in " +
+			"a ConfigMap's `data`, an env `value`, a label or an annotation. Pipe the value through `quote`, which `chartfit " +
+			"lint --fix` adds.\n\n" +
+			"Quotes in a values file do not help, since an action prints the text without them.",
 		Bad:     "data:\n  PORT: {{ .Values.port }}",
 		Good:    "data:\n  PORT: {{ .Values.port | quote }}",
 		Refused: true,

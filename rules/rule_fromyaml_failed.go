@@ -13,9 +13,9 @@ func init() {
 		ID:       "fromyaml-failed",
 		Severity: Error,
 		Summary:  "fromYaml or fromJson could not read its text, and its error message is rendered as data",
-		Explanation: "These functions do not stop the render when their text does not parse. They return a map with one key, `Error`, " +
-			"and that goes into the object in place of the settings. The finding stands at the helper's line that printed the " +
-			"bad YAML, where there is one.",
+		Explanation: "These functions do not stop the render when their text does not parse. They return a map with one key, " +
+			"`Error`, and that goes into the object in place of the settings.\n\n" +
+			"The finding points at the helper's line that printed the bad YAML, where there is one.",
 		Bad:   "disk: ssd\n  zone: a",
 		Good:  "disk: ssd\nzone: a",
 		check: checkParsedTexts,

@@ -15,9 +15,10 @@ func init() {
 		ID:       "helm-version-difference",
 		Severity: Note,
 		Summary:  "Helm 3 and Helm 4 would render the chart differently",
-		Explanation: "chartfit renders as Helm 3 does. Helm 4 reads the same values differently in three cases:\n\n" +
-			"- A `null` in a parent's `values.yaml` removes a subchart's default under Helm 3. Helm 4 keeps the default. " +
-			"In a `-f` file, both remove it.\n" +
+		Explanation: "chartfit renders as Helm 3 does. Helm 4 treats a `null` in a chart's `values.yaml` differently, and " +
+			"also a values file with several documents.\n\n" +
+			"- A `null` in a parent's `values.yaml` removes a subchart's default under Helm 3. Helm 4 keeps the default. In a " +
+			"`-f` file, both remove it.\n" +
 			"- Any other `null` in a chart's `values.yaml` is printed by `toYaml` under Helm 3. Helm 4 leaves the key out.\n" +
 			"- Of a values file with several documents, Helm 3 reads the first. Helm 4 merges them all.",
 		Bad:   "# values.yaml\nlogLevel: info\n---\nlogLevel: debug",

@@ -16,10 +16,10 @@ func init() {
 		ID:       "hpa-range-invalid",
 		Severity: Error,
 		Summary:  "an autoscaler's minimum is above its maximum, or its spec is otherwise invalid",
-		Explanation: "This is the API server's own validation of a HorizontalPodAutoscaler: the replica bounds, the " +
-			"reference to the workload, each metric and its target, and the windows and policies under `behavior`. A minimum " +
-			"of 0 needs Kubernetes 1.37 and an Object or External metric.\n\n" +
-			"For a KEDA ScaledObject it checks the replica counts.",
+		Explanation: "The API server rejects such a HorizontalPodAutoscaler. A minimum of 0 needs Kubernetes 1.37 and an " +
+			"Object or External metric.\n\n" +
+			"The rule checks the replica bounds, the reference to the workload, each metric and its target, and the windows " +
+			"and policies under `behavior`. For a KEDA ScaledObject it checks the replica counts.",
 		Bad:     "minReplicas: 12\nmaxReplicas: 10",
 		Good:    "minReplicas: 2\nmaxReplicas: 10",
 		Refused: true,

@@ -8,7 +8,7 @@ func init() {
 		Severity: Warning,
 		Summary:  "a workload sets replicas although an autoscaler steers it",
 		Explanation: "Each upgrade puts the chart's number back, whatever the load: Helm 3 resets it and pods are dropped " +
-			"until the autoscaler recovers, and Helm 4 fails with a conflict. Print `replicas` only while autoscaling is off. " +
+			"until the autoscaler recovers, and Helm 4 fails with a conflict. Print `replicas` only while autoscaling is off.\n\n" +
 			"The rule is quiet where an Argo CD Application's `ignoreDifferences` covers the field.",
 		Bad:   "spec:\n  replicas: {{ .Values.replicaCount }}",
 		Good:  "spec:\n  {{- if not .Values.autoscaling.enabled }}\n  replicas: {{ .Values.replicaCount }}\n  {{- end }}",

@@ -13,9 +13,8 @@ func init() {
 		ID:       "hpa-request-missing",
 		Severity: Error,
 		Summary:  "an autoscaler has a utilization target, and a container has no request to measure it by",
-		Explanation: "Utilization is usage divided by the request. If one container of the pod has no request, a sidecar " +
-			"included, the HPA shows `<unknown>` and never scales on that metric.\n\n" +
-			"Set the request, or measure only the main container with a `ContainerResource` metric.",
+		Explanation: "If one container of the pod has no request, a sidecar included, the HPA shows `<unknown>` and never " +
+			"scales on that metric. Set the request, or measure only the main container with a `ContainerResource` metric.",
 		Bad:        "# templates/hpa.yaml\ntarget:\n  type: Utilization\n  averageUtilization: 70\n# values.yaml\nresources: {}",
 		Good:       "resources:\n  requests:\n    cpu: 100m",
 		supersedes: []string{"request-missing"},

@@ -14,12 +14,11 @@ func init() {
 	register(Rule{
 		ID:       "invisible-character",
 		Severity: Error,
-		Summary:  "a no-break or zero-width space stands in indentation, a key or an action",
-		Explanation: "Text that is copied from a chat, a web page or a PDF often has no-break spaces in place of its " +
-			"indentation. They look like spaces, but YAML reads them as part of the key, often without an error, so nested " +
-			"values land at the top level under names that no template reads. In an action they stop the parser.\n\n" +
-			"There is one finding for each file. Comments, quoted strings and prose may hold such characters. " +
-			"`chartfit lint --fix` puts plain spaces in their place.",
+		Summary:  "a no-break or zero-width space is in indentation, a key or an action",
+		Explanation: "Text that is copied from a chat, a web page or a PDF often has them. They look like spaces, but YAML " +
+			"reads them as part of the key, often without an error. `chartfit lint --fix` puts plain spaces in their place.\n\n" +
+			"Nested values then land at the top level, under names that no template reads. In an action these characters stop " +
+			"the parser. There is one finding for each file. Comments, quoted strings and prose may hold them.",
 		Bad:         "# values.yaml\nserver:\n\u00a0\u00a0port: 8080",
 		Good:        "# values.yaml\nserver:\n  port: 8080",
 		StopsRender: true,

@@ -14,10 +14,9 @@ func init() {
 		ID:       "job-immutable",
 		Severity: Note,
 		Summary:  "a Job with a fixed name is still there at the next upgrade, which cannot change it",
-		Explanation: "A Job's pod template cannot be changed. While the finished Job exists, any upgrade that gives it a new image, " +
-			"label or setting fails with \"field is immutable\".\n\n" +
-			"Make it a hook, which Helm creates anew each time, or put `.Release.Revision` in its name. A " +
-			"`ttlSecondsAfterFinished` of up to ten minutes also counts, as does Argo CD's `Replace=true`.",
+		Explanation: "While the finished Job exists, any upgrade that gives it a new image, label or setting fails with " +
+			"\"field is immutable\". Make it a hook, which Helm creates anew each time, or put `.Release.Revision` in its name.\n\n" +
+			"A `ttlSecondsAfterFinished` of up to ten minutes also counts, as does Argo CD's `Replace=true`.",
 		Bad:   "kind: Job\nmetadata:\n  name: migrate\nspec:",
 		Good:  "kind: Job\nmetadata:\n  name: migrate-{{ .Release.Revision }}\nspec:",
 		check: checkJobsReplaceable,

@@ -9,9 +9,10 @@ func init() {
 		ID:       "keda-invalid",
 		Severity: Error,
 		Summary:  "a ScaledObject has triggers or a fallback that KEDA refuses",
-		Explanation: "CPU and memory can be measured only while pods run. A ScaledObject with no other trigger therefore needs a " +
-			"`minReplicaCount` of at least 1, and cannot have a `fallback`. Each such trigger needs a `metricType` of " +
-			"`Utilization` or `AverageValue`, and the names of triggers must differ.\n\n" +
+		Explanation: "CPU and memory can be measured only while pods run. A ScaledObject with no other trigger therefore " +
+			"needs a `minReplicaCount` of at least 1, and cannot have a `fallback`.\n\n" +
+			"Each such trigger needs a `metricType` of `Utilization` or `AverageValue`, and the names of triggers must " +
+			"differ.\n\n" +
 			"KEDA 2.18 removed a trigger's `metadata.type`. That is a warning when you check for a Kubernetes before 1.31, " +
 			"which runs an older KEDA.",
 		Bad:   "minReplicaCount: 0\ntriggers:\n  - type: cpu",

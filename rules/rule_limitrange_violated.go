@@ -19,9 +19,9 @@ func init() {
 		ID:       "limitrange-violated",
 		Severity: Error,
 		Summary:  "a container, pod or volume claim breaks a LimitRange's minimum, maximum or ratio",
-		Explanation: "The workload installs, and then none of its pods is created: the reason shows only in its events. " +
-			"Amounts are judged after the LimitRange's defaults, where a lone `max` is also the default limit.\n\n" +
-			"LimitRanges come from the chart and from `--cluster`.",
+		Explanation: "The workload installs, and then none of its pods is created: the reason shows only in its events.\n\n" +
+			"Amounts are judged after the LimitRange's defaults, where a lone `max` is also the default limit. LimitRanges " +
+			"come from the chart and from `--cluster`.",
 		Bad:                "# templates/limitrange.yaml\n- type: Container\n  max:\n    memory: 1Gi\n# values.yaml\nlimits:\n  memory: 2Gi",
 		Good:               "limits:\n  memory: 1Gi",
 		Refused:            true,

@@ -20,11 +20,11 @@ func init() {
 		ID:       "name-invalid",
 		Severity: Error,
 		Summary:  "a name or a label is missing, too long, or has characters that Kubernetes refuses",
-		Explanation: "Most names may hold lower-case letters, digits, `-` and `.`. Those of Services, StatefulSets, containers and " +
+		Explanation: "A name that is built from the release's name can be too long for one release only: cut it with `trunc " +
+			"52 | trimSuffix \"-\"`.\n\n" +
+			"Most names may hold lower-case letters, digits, `-` and `.`. Those of Services, StatefulSets, containers and " +
 			"volumes have no dots and at most 63 characters, a CronJob's at most 52, and a port's at most 15. A label's value " +
-			"has at most 63.\n\n" +
-			"A name that is built from the release's name can be too long for one release only: cut it with `trunc 52 | " +
-			"trimSuffix \"-\"`. A StatefulSet with a name of over 52 characters is admitted, but its pods are not.",
+			"has at most 63. A StatefulSet with a name of over 52 characters is admitted, but its pods are not.",
 		Bad:     "name: {{ printf \"%s-nightly-report\" .Release.Name }}",
 		Good:    "name: {{ printf \"%s-nightly-report\" .Release.Name | trunc 52 | trimSuffix \"-\" }}",
 		Refused: true,

@@ -14,10 +14,9 @@ func init() {
 		ID:       "pdb-blocks-eviction",
 		Severity: Warning,
 		Summary:  "a PodDisruptionBudget lets no pod be evicted",
-		Explanation: "If a budget demands as many pods as there are, a node that runs one of them can never be drained, and cluster " +
-			"upgrades hang. With an autoscaler the rule counts its minimum. Percentages round up: `minAvailable: 80%` of 3 " +
-			"pods is all 3.\n\n" +
-			"Run one more replica, or use `maxUnavailable: 1`.",
+		Explanation: "A node that runs one of the pods can never be drained, and cluster upgrades hang. Run one more " +
+			"replica, or use `maxUnavailable: 1`.\n\n" +
+			"With an autoscaler the rule counts its minimum. Percentages round up: `minAvailable: 80%` of 3 pods is all 3.",
 		Bad:   "# values.yaml\nreplicas: 1\nminAvailable: 1",
 		Good:  "# values.yaml\nreplicas: 2\nminAvailable: 1",
 		check: checkEvictions,

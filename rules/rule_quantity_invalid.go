@@ -18,7 +18,7 @@ func init() {
 		Explanation: "A quantity is a number and, with no space between them, one of the suffixes `m`, `k`, `M`, `G`, `T` " +
 			"(powers of 1000) or `Ki`, `Mi`, `Gi`, `Ti` (powers of 1024). The API server rejects anything else, such as " +
 			"`256MB` or `2 Gi`.\n\n" +
-			"`--fix` mends a spelling that has one meaning. `256MB` has two, so both are shown.",
+			"`--fix` corrects a spelling that has one meaning. `256MB` has two, so both are shown.",
 		Bad:     "limits:\n  memory: 256MB",
 		Good:    "limits:\n  memory: 256Mi",
 		Refused: true,

@@ -11,7 +11,7 @@ func init() {
 	register(Rule{
 		ID:       "quantity-suspicious",
 		Severity: Warning,
-		Summary:  "an amount is valid, but its unit is almost surely a slip",
+		Summary:  "an amount is valid, but its unit is almost surely a typo",
 		Explanation: "Memory `100m` is a tenth of a byte, and `256` is 256 bytes. CPU `1000` is a thousand cores, and `1Gi` " +
 			"is a billion. The API server accepts them all, and the pod then never starts, is never scheduled, or runs " +
 			"with no real limit.\n\n" +

@@ -16,8 +16,9 @@ func init() {
 		Severity: Error,
 		Summary:  "a ResourceQuota in the chart has an unknown resource, or a scope that does not fit",
 		Explanation: "A quota's keys are standard names such as `requests.cpu` and `pods`, or names with a slash such as " +
-			"`count/jobs.batch`. Counts are whole numbers. A scope narrows what may be listed: `BestEffort` takes only " +
-			"`pods`, and the other pod scopes take `pods`, CPU and memory.",
+			"`count/jobs.batch`. Counts are whole numbers.\n\n" +
+			"A scope narrows what may be listed: `BestEffort` takes only `pods`, and the other pod scopes take `pods`, CPU " +
+			"and memory.",
 		Bad:     "hard:\n  request.cpu: 4",
 		Good:    "hard:\n  requests.cpu: 4",
 		Refused: true,

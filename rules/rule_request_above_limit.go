@@ -15,9 +15,10 @@ func init() {
 		Severity: Error,
 		Summary:  "a request is above its limit, or containers need more than their pod's own resources",
 		Explanation: "The API server rejects such a pod. It happens most often when one values file raises a request and " +
-			"another still holds the limit. A limit that a LimitRange fills in counts too, and a limit left `null` is 0.\n\n" +
-			"With pod-level `resources`, the containers' requests together must fit in the pod's, and no container's " +
-			"limit may be above the pod's.",
+			"another still holds the limit.\n\n" +
+			"A limit that a LimitRange fills in counts too, and a limit left `null` is 0.\n\n" +
+			"With pod-level `resources`, the containers' requests together must fit in the pod's, and no container's limit " +
+			"may be above the pod's.",
 		Bad:                 "requests:\n  memory: 512Mi\nlimits:\n  memory: 256Mi",
 		Good:                "requests:\n  memory: 512Mi\nlimits:\n  memory: 512Mi",
 		Refused:             true,

@@ -19,8 +19,9 @@ func init() {
 		Severity: Error,
 		Summary:  "a request or limit names a resource that Kubernetes does not accept there",
 		Explanation: "A container may ask for `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE`, or a resource with a " +
-			"domain, such as `nvidia.com/gpu`, and its `claims` must name the pod's `resourceClaims`. Pod-level `resources` " +
-			"take only CPU, memory and huge pages, and not on Windows.",
+			"domain, such as `nvidia.com/gpu`.\n\n" +
+			"Its `claims` must name the pod's `resourceClaims`. Pod-level `resources` take only CPU, memory and huge pages, " +
+			"and not on Windows.",
 		Bad:     "limits:\n  memory: 256Mi\n  ephemeral_storage: 1Gi",
 		Good:    "limits:\n  memory: 256Mi\n  ephemeral-storage: 1Gi",
 		Refused: true,

@@ -18,12 +18,12 @@ func init() {
 		ID:       "value-printed-raw",
 		Severity: Warning,
 		Summary:  "an action prints Go syntax, such as map[a:b] or 1e+06",
-		Explanation: "An action prints a value as Go would. A map comes out as `map[a:b]` and a list as `[a b]`: use `toYaml`, " +
-			"`toJson` or `join`. Helm reads every number in a values file as a float, so a million and more comes out as " +
-			"`1e+06`: pass it through `int64`, which `chartfit lint --fix` adds. `<nil>` and `%!s(…)` come from a `printf` " +
-			"whose argument is unset or of another type.\n\n" +
-			"The same text is left alone where a template or a value holds it on purpose, and so is a number in a field " +
-			"that Kubernetes reads as a number.",
+		Explanation: "An action prints a value as Go would. A map comes out as `map[a:b]` and a list as `[a b]`: use " +
+			"`toYaml`, `toJson` or `join`. Helm reads every number in a values file as a float, so a million and more comes " +
+			"out as `1e+06`: pass it through `int64`, which `chartfit lint --fix` adds.\n\n" +
+			"`<nil>` and `%!s(…)` come from a `printf` whose argument is unset or of another type.\n\n" +
+			"The same text is left alone where a template or a value holds it on purpose, and so is a number in a field that " +
+			"Kubernetes reads as a number.",
 		Bad:   "data:\n  MAX_BYTES: {{ .Values.maxBytes | quote }}",
 		Good:  "data:\n  MAX_BYTES: {{ .Values.maxBytes | int64 | quote }}",
 		check: checkRawValues,

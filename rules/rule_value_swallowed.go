@@ -16,11 +16,13 @@ func init() {
 	register(Rule{
 		ID:       "value-swallowed",
 		Severity: Warning,
-		Summary:  "a template takes a 0 or false that is set for a value that is not",
-		Explanation: "`default`, `or`, `if` and `with` treat `0` and `false` as empty. So `replicas: 0` becomes the default, `default " +
-			"true` can never be switched off, and a loop with `if $value` drops each setting that is false. Test for an unset " +
-			"value with `kindIs \"invalid\"` or `hasKey`. A 0 in the chart's own values.yaml is taken to mean unset.\n\n" +
-			"The rule also finds a `default` with its arguments swapped, and `kindIs \"int64\"` on a number from a values file, which is always a `float64`.",
+		Summary:  "a template treats a 0 or false as if the value were not set",
+		Explanation: "`default`, `or`, `if` and `with` treat `0` and `false` as empty. So `replicas: 0` becomes the default, " +
+			"`default true` can never be switched off, and a loop with `if $value` drops each setting that is false. Test for " +
+			"an unset value with `kindIs \"invalid\"` or `hasKey`.\n\n" +
+			"A 0 in the chart's own values.yaml is taken to mean unset.\n\n" +
+			"The rule also finds a `default` with its arguments swapped, and `kindIs \"int64\"` on a number from a values file, " +
+			"which is always a `float64`.",
 		Bad:            "# templates/deployment.yaml\nreplicas: {{ .Values.replicas | default 2 }}\n# extra-values.yaml\nreplicas: 0",
 		Good:           "replicas: {{ if kindIs \"invalid\" .Values.replicas }}2{{ else }}{{ .Values.replicas }}{{ end }}",
 		ReadsTemplates: true,

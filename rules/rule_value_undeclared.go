@@ -15,8 +15,9 @@ func init() {
 	register(Rule{
 		ID:       "value-undeclared",
 		Severity: Warning,
-		Summary:  "a template reads a key that the values lack, and a like-named one is meant",
-		Explanation: "A key that is not set reads as empty, so a condition on a misspelt key is never true and its branch never runs. " +
+		Summary:  "a template reads a key that the values lack, and one with a similar name is meant",
+		Explanation: "A key that is not set reads as empty, so a condition on a misspelt key is never true and its branch " +
+			"never runs.\n\n" +
 			"The rule looks at every branch, whether it runs or not. It fires when the values hold a key of nearly the same " +
 			"name, or the same name one level up or down.\n\n" +
 			"It also finds `.Values` inside `with` or `range`, where the dot is no longer the top-level context and " +

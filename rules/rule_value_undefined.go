@@ -12,11 +12,11 @@ func init() {
 		ID:       "value-undefined",
 		Severity: Warning,
 		Summary:  "an unset value is printed bare into a ConfigMap, an env var or resources",
-		Explanation: "Helm prints nothing for a value that is not set, so the application starts with an empty setting, or the " +
-			"container without the resources that were meant. The usual cause is a key that is spelt one way in the template " +
-			"and another in the values.\n\n" +
-			"Say what should happen when it is unset: `required` stops the render, `default` fills it in, and `with` leaves the " +
-			"line out. A key that the values leave empty, or show in a comment, is taken as meant, except in `resources`.",
+		Explanation: "Helm prints nothing for a value that is not set, so the application starts with an empty setting, or " +
+			"the container without the resources that were meant. Correct the key, or say what should happen with `required`, " +
+			"`default` or `with`.\n\n" +
+			"The usual cause is a key that is spelt one way in the template and another in the values. A key that the values " +
+			"leave empty, or show in a comment, is taken as meant, except in `resources`.",
 		Bad:        "data:\n  DB_HOST: {{ .Values.db.hostname | quote }}",
 		Good:       "data:\n  DB_HOST: {{ .Values.db.host | quote }}",
 		supersedes: []string{"request-missing", "memory-limit-missing", "value-undeclared"},

@@ -19,14 +19,15 @@ func init() {
 		ID:       "value-unused",
 		Severity: Warning,
 		Summary:  "no template can read a values key",
-		Explanation: "Helm accepts any key, so a misspelt or misplaced one is ignored without a word and the default stays in " +
-			"force. The finding suggests the key that was probably meant.\n\n" +
+		Explanation: "Helm accepts any key, so a misspelt or misplaced one is ignored without a word and the default stays " +
+			"in force. The finding suggests the key that was probably meant.\n\n" +
 			"A key counts as read if any branch of any template could read it: through helpers, `index`, `range`, `toYaml`, " +
 			"`tpl`, a subchart (switched off or not), a condition in `Chart.yaml`, or a YAML anchor that is used elsewhere. " +
 			"Whatever the analysis cannot follow counts as read.\n\n" +
-			"A chart's own default that resembles no key that is read draws a note only if it is a switch, or looks like a setting of the " +
-			"pods, such as a `securityContext` with content. An unread key under `global`, which values files often share " +
-			"between charts, is a note too. While a template stops the render, only likely misspellings are reported.",
+			"A chart's own default that resembles no key that is read is reported, as a note, only if it is a switch, or " +
+			"looks like a setting of the pods, such as a `securityContext` with content. An unread key under `global`, which " +
+			"values files often share between charts, is a note too. While a template stops the render, only likely " +
+			"misspellings are reported.",
 		Bad:            "# extra-values.yaml\nloglevel: debug",
 		Good:           "# extra-values.yaml\nlogLevel: debug",
 		ReadsTemplates: true,

@@ -16,9 +16,9 @@ func init() {
 		ID:       "value-wrong-sibling",
 		Severity: Warning,
 		Summary:  "a template reads another component's key where its own is meant",
-		Explanation: "A block that is copied from one component to another often keeps a key of the first. The rule finds a condition " +
-			"that tests `a.heap` around lines that print only `b.heap`. It also finds a template of `b` that reads " +
-			"`a.replicas`, while nothing reads the `b.replicas` that values.yaml offers.",
+		Explanation: "A block that is copied from one component to another often keeps a key of the first.\n\n" +
+			"The rule finds a condition that tests `a.heap` around lines that print only `b.heap`. It also finds a template " +
+			"of `b` that reads `a.replicas`, while nothing reads the `b.replicas` that values.yaml offers.",
 		Bad:            "{{- if .Values.api.heap }}\nWORKER_HEAP: {{ .Values.worker.heap | quote }}",
 		Good:           "{{- if .Values.worker.heap }}\nWORKER_HEAP: {{ .Values.worker.heap | quote }}",
 		ReadsTemplates: true,

@@ -9,7 +9,7 @@ func init() {
 		Summary:  "the values break values.schema.json",
 		Explanation: "Helm checks the merged values against the `values.schema.json` of the chart and of each subchart, and " +
 			"installs nothing if they do not fit.\n\n" +
-			"A `$ref` that leaves the chart is not followed, since it could read any file or reach the network. That draws a " +
+			"A `$ref` that leaves the chart is not followed, since it could read any file or reach the network. That is a " +
 			"warning: Helm will check values that chartfit did not. A `$ref` to another file of the chart is an error, since " +
 			"Helm cannot read it. In both cases, copy the referenced schema into `$defs` of `values.schema.json`.",
 		Bad:         "# values.yaml\nworkers: many",

@@ -12,9 +12,10 @@ func init() {
 		ID:       "vpa-target-missing",
 		Severity: Warning,
 		Summary:  "a VerticalPodAutoscaler names a workload or a container that is not in the release",
-		Explanation: "The API server accepts it, and it then sizes nothing, or ignores the bounds that were meant for a container. The " +
-			"usual causes are a name built by another helper than the workload's, `kind: Deployment` for a StatefulSet, and " +
-			"a namespace that only the workload takes from the values. If another release owns the workload, suppress the " +
+		Explanation: "The API server accepts it, and it then sizes nothing, or ignores the bounds that were meant for a " +
+			"container.\n\n" +
+			"The usual causes are a name built by another helper than the workload's, `kind: Deployment` for a StatefulSet, " +
+			"and a namespace that only the workload takes from the values. If another release owns the workload, suppress the " +
 			"finding.",
 		Bad:   "containerPolicies:\n  - containerName: shop",
 		Good:  "containerPolicies:\n  - containerName: app",

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,6 +21,45 @@ import (
 type parsedCluster struct {
 	*capacity.Cluster
 	digest string
+}
+
+// withClusterFlags gives a release that is not selected what the command line says of the cluster that it shares with
+// a selected one. Otherwise it would render, and be judged, as if that cluster were empty.
+func (r *Runner) withClusterFlags(release estate.Release) (estate.Release, error) {
+	query := r.Query()
+	if release.Selected || query.Live == nil && query.Render.KubeVersion == "" && len(query.Cluster)+len(query.Render.APIVersions) == 0 {
+		return release, nil
+	}
+	if r.selectedBeside == nil {
+		clusters, err := r.Clusters()
+		if err != nil {
+			return release, err
+		}
+		r.selectedBeside = map[string]estate.Release{}
+		for _, releases := range clusters {
+			selected := releases[slices.IndexFunc(releases, func(member estate.Release) bool { return member.Selected })]
+			for _, member := range releases {
+				r.selectedBeside[member.Key] = selected
+			}
+		}
+	}
+	selected, shares := r.selectedBeside[release.Key]
+	if !shares {
+		return release, nil
+	}
+	piped := estate.Files{}
+	for _, name := range selected.Cluster {
+		if data, isPiped := selected.Render.Contents[name]; isPiped {
+			piped[name] = data
+		}
+	}
+	version, apis := query.Render.KubeVersion, query.Render.APIVersions
+	if query.Live != nil {
+		version, apis = cmp.Or(version, query.Live.Cluster.Version), slices.Concat(apis, query.Live.Cluster.APIVersions)
+	}
+	release.Cluster = selected.Cluster
+	release.Render.KubeVersion, release.Render.APIVersions = cmp.Or(version, release.Render.KubeVersion), slices.Concat(release.Render.APIVersions, apis)
+	return release.WithFiles(piped), nil
 }
 
 // parseCluster parses each set of files once, so that a bad one is one error and not one for each release.

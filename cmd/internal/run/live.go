@@ -11,66 +11,92 @@ import (
 	"github.com/chartfit/chartfit/render"
 )
 
-// settleLive answers the templates' lookups, and lets the manifests stand in for a stored chart that no longer gives them.
+// settleLive answers the lookups of the selected releases. Where a stored chart no longer renders what Helm
+// installed, the stored manifests take its place.
 func (r *Runner) settleLive() error {
-	// What a template finds may lead it to look up more.
-	const mostRounds = 5
 	if err := r.Pull(r.Releases); err != nil {
 		return err
 	}
-	cluster := r.Query().Live.Cluster
-	var pending []int
-	for i, release := range r.Releases {
-		// Argo CD renders with no cluster.
-		if release.Skipped == "" && release.Chart.Kind != estate.Manifests && release.Render.ArgoCD == nil {
-			r.SetLookup(i, []map[string]any{})
-			pending = append(pending, i)
+	subjects, err := r.Subjects(r.Releases)
+	if err != nil {
+		return err
+	}
+	trials, err := r.answerLookups(subjects, func(job.Subject) bool { return true })
+	if err != nil {
+		return err
+	}
+	for i, s := range subjects {
+		r.SetLookup(i, s.Render.Lookup)
+		if why := trials[i].Unlike; s.Installation != nil && why != "" && !r.Query().GivesValues() {
+			r.Releases[i] = r.Releases[i].WithoutChart(why)
 		}
 	}
-	trials, asked := make([]job.TrialResult, len(r.Releases)), make([][]render.LookupCall, len(r.Releases))
-	answers := map[render.LookupCall][]map[string]any{}
-	for round := 0; round < mostRounds && len(pending) > 0; round++ {
-		subjects, err := r.Subjects(r.Releases)
-		if err != nil {
-			return err
+	return nil
+}
+
+// answerOthersLookups does the same for the wanted subjects that run in the live cluster and are not selected.
+func (r *Runner) answerOthersLookups(subjects []job.Subject, wanted func(estate.Release) bool) error {
+	if r.Query().Live == nil {
+		return nil
+	}
+	_, err := r.answerLookups(subjects, func(s job.Subject) bool {
+		_, inCluster := r.selectedBeside[s.Key]
+		return inCluster && !s.Selected && wanted(s.Release)
+	})
+	return err
+}
+
+// answerLookups renders the wanted subjects, and gives each the cluster's objects that its templates look up.
+// It returns what the last render of each showed.
+func (r *Runner) answerLookups(subjects []job.Subject, wanted func(job.Subject) bool) ([]job.TrialResult, error) {
+	// What a template finds may lead it to look up more.
+	const mostRounds = 5
+	var pending []int
+	for i, s := range subjects {
+		// Argo CD renders with no cluster.
+		if wanted(s) && s.Skipped == "" && s.Chart.Kind != estate.Manifests && s.Render.ArgoCD == nil {
+			subjects[i].Render.Lookup, pending = []map[string]any{}, append(pending, i)
 		}
+	}
+	trials, asked := make([]job.TrialResult, len(subjects)), make([][]render.LookupCall, len(subjects))
+	for round := 0; round < mostRounds && len(pending) > 0; round++ {
 		if err := r.Each("rendered", len(pending), func(n int) (err error) {
-			s := subjects[pending[n]]
-			if trials[pending[n]], err = Do(r, job.Trial, s.Release, s); errors.As(err, new(*RefusedError)) {
-				trials[pending[n]].Unlike, err = "its chart does not render again: "+err.Error(), nil
+			i := pending[n]
+			if trials[i], err = Do(r, job.Trial, subjects[i].Release, subjects[i]); errors.As(err, new(*RefusedError)) {
+				trials[i].Unlike, err = "its chart does not render again: "+err.Error(), nil
 			}
 			return err
 		}); err != nil {
-			return err
+			return nil, err
 		}
 		var again []int
 		for _, i := range pending {
-			objects := r.Releases[i].Render.Lookup
-			known := len(objects)
+			known := len(subjects[i].Render.Lookup)
 			for _, call := range trials[i].Lookups {
 				if slices.Contains(asked[i], call) {
 					continue
 				}
-				if _, answered := answers[call]; !answered {
-					var err error
-					if answers[call], err = cluster.Lookup(call); err != nil {
-						return err
-					}
+				found, err := r.lookUp(call)
+				if err != nil {
+					return nil, err
 				}
-				asked[i], objects = append(asked[i], call), withObjects(objects, answers[call])
+				asked[i], subjects[i].Render.Lookup = append(asked[i], call), withObjects(subjects[i].Render.Lookup, found)
 			}
-			if r.SetLookup(i, objects); len(objects) > known {
+			if len(subjects[i].Render.Lookup) > known {
 				again = append(again, i)
 			}
 		}
 		pending = again
 	}
-	for i, release := range r.Releases {
-		if why := trials[i].Unlike; release.Installation != nil && why != "" && !r.Query().GivesValues() {
-			r.Releases[i] = release.WithoutChart(why)
-		}
+	return trials, nil
+}
+
+// lookUp asks the cluster each question once.
+func (r *Runner) lookUp(call render.LookupCall) (objects []map[string]any, err error) {
+	if _, answered := r.lookups[call]; !answered {
+		r.lookups[call], err = r.Query().Live.Cluster.Lookup(call)
 	}
-	return nil
+	return r.lookups[call], err
 }
 
 // withObjects adds the objects that a list does not hold yet.

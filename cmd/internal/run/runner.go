@@ -18,6 +18,7 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/verdict"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
 	"github.com/chartfit/chartfit/recommend"
+	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
 )
 
@@ -62,8 +63,11 @@ type Runner struct {
 	pasts map[string]past
 	// summed holds the keys of the releases that were added up with others.
 	summed map[string]bool
-	// running holds the cluster's workloads by namespace, under --live.
+	// selectedBeside holds, by a release's key, a selected release of the same cluster. It is nil until it is needed.
+	selectedBeside map[string]estate.Release
+	// Under --live, running holds the cluster's workloads by namespace, and lookups its answers to templates.
 	running  map[string][]job.Running
+	lookups  map[render.LookupCall][]map[string]any
 	cleanups []func()
 }
 
@@ -91,7 +95,7 @@ func Start(ctx context.Context, query estate.Query, options Options) (*Runner, e
 		options.Debug("read " + found.Config.Path)
 	}
 	if query.Live != nil {
-		r.running = map[string][]job.Running{}
+		r.running, r.lookups = map[string][]job.Running{}, map[render.LookupCall][]map[string]any{}
 		if err := r.settleLive(); err != nil {
 			r.Close()
 			return nil, err
@@ -121,8 +125,17 @@ func (r *Runner) discover(repository declared.Repository) (estate.Discovered, er
 	return found, err
 }
 
-// Subjects makes releases ready for jobs: it pulls their charts, and parses their cluster facts.
+// Subjects makes releases ready for jobs: it pulls their charts, and gives them what is known of their clusters.
 func (r *Runner) Subjects(releases []estate.Release) ([]job.Subject, error) {
+	subjects, err := r.subjectsWithoutLookups(releases)
+	if err != nil {
+		return nil, err
+	}
+	return subjects, r.answerOthersLookups(subjects, func(estate.Release) bool { return true })
+}
+
+// subjectsWithoutLookups spares the renders that it takes, under --live, to answer the releases that are not selected.
+func (r *Runner) subjectsWithoutLookups(releases []estate.Release) ([]job.Subject, error) {
 	releases = slices.Clone(releases)
 	if err := r.Pull(releases); err != nil {
 		return nil, err
@@ -133,6 +146,9 @@ func (r *Runner) Subjects(releases []estate.Release) ([]job.Subject, error) {
 	}
 	subjects := make([]job.Subject, len(releases))
 	for i, release := range releases {
+		if release, err = r.withClusterFlags(release); err != nil {
+			return nil, err
+		}
 		running, err := r.runningIn(release)
 		if err != nil {
 			return nil, err
@@ -171,8 +187,6 @@ func (r *Runner) Each(verb string, count int, work func(i int) error) error {
 type RefusedError struct {
 	Release  estate.Release
 	Findings []rules.Finding
-	// Killed is true if its render passed a limit.
-	Killed bool
 }
 
 func (e *RefusedError) Error() string {
@@ -187,7 +201,7 @@ func Do[In, Out any](r *Runner, work worker.Job[In, Out], about estate.Release, 
 	r.options.Debug(fmt.Sprintf("working on %s with values %v, in the repository %s", about, about.ValuesInputs(), about.Render.Repository))
 	result, err := work.Run(r.ctx, r.options.Pool, input)
 	if stopped, ok := errors.AsType[*worker.StoppedError](err); ok {
-		return result, &RefusedError{about, []rules.Finding{stoppedFinding(about, stopped)}, true}
+		return result, &RefusedError{about, []rules.Finding{stoppedFinding(about, stopped)}}
 	}
 	if refusal, ok := any(result).(interface{ Refused() []rules.Finding }); ok && len(refusal.Refused()) > 0 {
 		return result, &RefusedError{Release: about, Findings: refusal.Refused()}

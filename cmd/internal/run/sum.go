@@ -137,13 +137,18 @@ func (r *Runner) findDemands(addends []addend, isNear func(estate.Release) bool,
 			if release, existed, err = base.Before(release); err != nil {
 				return err
 			}
+			// The cluster files are the present ones, since those of the base may not parse.
+			release.Cluster = addends[i].Cluster
 		}
-		if release.Cluster = nil; existed {
+		if existed {
 			wanted, releases = append(wanted, &addends[i]), append(releases, release)
 		}
 	}
-	subjects, err := r.Subjects(releases)
+	subjects, err := r.subjectsWithoutLookups(releases)
 	if err != nil || len(subjects) == 0 {
+		return err
+	}
+	if err := r.answerOthersLookups(subjects, isNear); err != nil {
 		return err
 	}
 	return r.Each("added up", len(subjects), func(i int) error {

@@ -103,6 +103,10 @@ subjects: [{kind: User, name: little}]
 releases:
   - {name: cart, chart: web, namespace: shop, environment: prod, values: [cart.yaml]}
   - {name: cart, chart: web, namespace: shop, environment: staging, values: [staging.yaml]}
+  - {name: cart, chart: web, namespace: shop, environment: crowded}
+  - {name: other, chart: web, namespace: shop, environment: crowded, values: [other.yaml]}
+-- repository/other.yaml --
+replicas: 11
 -- repository/cart.yaml --
 replicas: 3
 -- repository/staging.yaml --
@@ -308,6 +312,7 @@ func TestLive(t *testing.T) {
 	c.run(2, "lint --live", `say with --env which`)
 	c.run(0, "lint --live --env prod", `release-drift.*renders 3 replicas, and the cluster has 2`, `release-drift.*cpu request 2, not 1`)
 	c.run(1, "lint --live --env staging", `quota-exceeded`)
+	c.run(1, "lint --live cart --env crowded", `quota-exceeded.*other and cart`) // other renders only if its lookup is answered
 	c.run(0, "recommend --live cart --env prod --write --prometheus-service monitoring/main-prometheus", `wrote cart.yaml`)
 
 	if verbs := c.requests(); !slices.Equal(verbs, []string{"get", "list"}) {

@@ -26,6 +26,7 @@ var Cluster = worker.Define("cluster", func(s Subject) (ClusterResult, error) {
 		return ClusterResult{}, err
 	}
 	clusters.Store(s.ClusterKey(), cluster)
+	lookups.Delete(s.ClusterKey())
 	return ClusterResult{cluster, cluster.Notices()}, nil
 })
 

@@ -11,14 +11,16 @@ import (
 	"sync"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate"
+	"github.com/chartfit/chartfit/cmd/internal/gitbase"
 	"github.com/chartfit/chartfit/cmd/internal/safefile"
+	"github.com/chartfit/chartfit/cmd/internal/workdir"
 	"github.com/chartfit/chartfit/render"
 )
 
 // chartsNamingPolicies spares a process from searching a chart for each of its releases.
 var chartsNamingPolicies sync.Map
 
-// namesPolicies searches the release's values and its chart's files for a quota or a LimitRange.
+// namesPolicies searches the release's values, its chart and the chart's dependencies for a quota or a LimitRange.
 func (s Subject) namesPolicies() bool {
 	if slices.ContainsFunc(s.Render.Layers, func(layer render.ValuesLayer) bool {
 		return namesPolicy([]byte(layer.Values)) || s.fileNamesPolicy(layer.File)
@@ -28,10 +30,17 @@ func (s Subject) namesPolicies() bool {
 	if found, known := chartsNamingPolicies.Load(s.Chart.Path); known {
 		return found.(bool)
 	}
-	found := s.fileNamesPolicy(s.Chart.Path)
+	places := []string{s.Chart.Path}
 	if s.Chart.Kind == estate.Folder {
-		_ = fs.WalkDir(os.DirFS(s.Chart.Path), ".", func(path string, _ fs.DirEntry, _ error) error {
-			found = found || s.fileNamesPolicy(filepath.Join(s.Chart.Path, path))
+		places = gitbase.Reached(workdir.Real(s.Chart.Repository), workdir.Real(s.Chart.Path))
+	}
+	for _, dependency := range s.Render.Dependencies {
+		places = append(places, dependency.Path)
+	}
+	found := false
+	for _, place := range places {
+		_ = filepath.WalkDir(place, func(path string, _ fs.DirEntry, _ error) error {
+			found = found || s.fileNamesPolicy(path)
 			return nil
 		})
 	}

@@ -309,3 +309,24 @@ env: {DEBUG: false, PORT: 80}
 	t.holds("env.yaml", `DEBUG: false, PORT: "80"`)
 	t.said("would add ConfigMap/debug")
 }
+
+func TestNoConfigDoesNotHideTheConfiguredReadersOfAFile(test *testing.T) {
+	t := newTrial(test, sharing, "test/cart=0.01,100")
+	t.write(estate.Query{Paths: []string{"web"}, NoConfig: true, Render: render.Options{Release: "cart", Namespace: "test", ValuesFiles: []string{"common.yaml"}}})
+	t.said("prod/live/cart reads it too")
+}
+
+func TestASharedRaiseMustFitTheQuotaOfTheCommandLine(test *testing.T) {
+	t := newTrial(test, `
+-- common.yaml --
+resources: {requests: {cpu: 1}}
+-- quota.yaml --
+{kind: ResourceQuota, metadata: {name: team, namespace: shop}, spec: {hard: {requests.cpu: "7"}}}
+-- .chartfit.yaml --
+releases:
+  - {name: mail, chart: web, namespace: shop, values: [common.yaml]}
+  - {name: cart, chart: web, namespace: shop, values: [common.yaml]}
+`, "shop/cart=1.8,900")
+	t.write(estate.Query{Render: render.Options{Release: "cart"}, Cluster: []string{"quota.yaml"}})
+	t.said("quota-exceeded")
+}

@@ -13,14 +13,14 @@ import (
 // otherConfigurations are those of the repository that this run does not use.
 func (e *Estate) otherConfigurations() []string {
 	return slices.DeleteFunc(slices.Clone(e.configurations), func(file string) bool {
-		return e.query.NoConfig || e.Config.Path != "" && workdir.Real(file) == workdir.Real(e.Config.Path)
+		return e.Config.Path != "" && workdir.Real(file) == workdir.Real(e.Config.Path)
 	})
 }
 
 // noteConfigurationsBelow names those that a run of the whole folder would seem to cover.
 func (e *Estate) noteConfigurationsBelow() {
 	for _, file := range e.otherConfigurations() {
-		if folder := path.Dir(file); len(e.query.Paths) == 0 && folder != "." && workdir.Holds(".", folder) {
+		if folder := path.Dir(file); len(e.query.Paths) == 0 && !e.query.NoConfig && folder != "." && workdir.Holds(".", folder) {
 			e.LeftOut = append(e.LeftOut, fmt.Sprintf("what %s lists: run chartfit in %s too", file, folder))
 		}
 	}

@@ -47,15 +47,15 @@ func (h Hider) Text(text string) string {
 	return h.release.Redact(text)
 }
 
-// Message is Text for a finding's sentences, whose own words stay. A Secret may hold a file in which
-// "memory" is a value, and hiding that word would garble the sentence and give the value away.
+// Message is Text for a finding's sentences, whose own words and public names stay. A Secret may hold the user
+// name "exporter", and hiding that in "container mysql-exporter" would garble the sentence and give the value away.
 func (h Hider) Message(text string) string {
 	if h.Text(text) == text {
 		return text
 	}
 	var done, rest strings.Builder
 	for word := range strings.SplitAfterSeq(text, " ") {
-		if ruleWords()[strings.TrimRight(word, " ,;")] && h.Text(word) != word {
+		if h.Text(word) != word && h.isPublic(strings.Trim(word, " ,;:.()")) {
 			done.WriteString(h.Text(rest.String()) + word)
 			rest.Reset()
 		} else {
@@ -65,6 +65,17 @@ func (h Hider) Message(text string) string {
 	return done.String() + h.Text(rest.String())
 }
 
+// isPublic reports whether a word is one that the rules use, the name of an object or a container, or a key of the values.
+func (h Hider) isPublic(word string) bool {
+	_, isKey := render.Path(strings.Split(strings.TrimPrefix(word, "Values."), ".")).Get(h.release.Values)
+	namesObject := func(object *render.Object) bool { return word == object.Name || word == object.ObjectID.String() }
+	namesContainer := func(workload *render.Workload) bool {
+		return slices.ContainsFunc(workload.Containers, func(container *render.Container) bool { return word == container.Name })
+	}
+	return isKey || ruleWords()[word] || slices.ContainsFunc(h.release.Objects, namesObject) || slices.ContainsFunc(h.release.Workloads, namesContainer)
+}
+
+// ruleWords are those of the rules' explanations, and so most of those of their messages.
 var ruleWords = sync.OnceValue(func() map[string]bool {
 	words := map[string]bool{}
 	for _, rule := range rules.All() {

@@ -1,11 +1,13 @@
 package secret
 
 import (
+	"cmp"
 	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/chartfit/chartfit/cmd/internal/testenv"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -39,6 +41,28 @@ stringData:
 		got := In(release).Source(line)
 		if len(release.Objects) != 2 || strings.Contains(got, "CANARY") || !strings.Contains(got, "database") || !strings.Contains(got, "512Mi") {
 			t.Errorf("%s is shown as %s (%v)", line, got, release.Failures)
+		}
+	}
+}
+
+func TestMessageKeepsNamesAndKeysThatHoldASecretsValue(t *testing.T) {
+	testenv.EnterFiles(t, testenv.WebChart+`
+-- web/templates/secret.yaml --
+{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {user: exporter, role: sidecar, mode: memory}}
+-- web/templates/pod.yaml --
+{apiVersion: v1, kind: Pod, metadata: {name: db-exporter}, spec: {containers: [{name: exporter-1}]}}
+`)
+	chart, err := render.Load("web", render.Options{Set: []string{"sidecar.size=1"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	hide := In(chart.Render())
+	for text, want := range map[string]string{
+		"container exporter-1 of Pod/db-exporter has no memory: see .Values.sidecar.size (sidecar.size)": "",
+		`cannot log in as exporter, db-exporter-2 or "sidecar"`:                                          `cannot log in as [hidden], db-[hidden]-2 or "[hidden]"`,
+	} {
+		if got := hide.Message(text); got != cmp.Or(want, text) {
+			t.Errorf("got %s", got)
 		}
 	}
 }

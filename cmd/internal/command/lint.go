@@ -98,6 +98,7 @@ func runLint(c *cli.Context, r *run.Runner) error {
 	result.Drop(atBase)
 	result.Fold()
 	result.Version, result.Root, result.Fails = programVersion(), workdir.CheckoutRoot(), failsAt(c)
+	result.FailsOnSkipped = c.Bool("fail-on-skipped") && len(result.Unchecked)+r.Unreached > 0
 	for _, to := range destinations {
 		if to.file == "" && c.Bool("dry-run") {
 			continue // the diff stands there
@@ -106,8 +107,7 @@ func runLint(c *cli.Context, r *run.Runner) error {
 			return err
 		}
 	}
-	if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return result.Fails(f.Severity) }) ||
-		c.Bool("fail-on-skipped") && len(result.Unchecked)+r.Unreached > 0 {
+	if result.Failed() {
 		return errFindings
 	}
 	return nil

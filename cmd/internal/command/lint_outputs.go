@@ -57,6 +57,11 @@ func destinationsOf(c *cli.Context, e *estate.Estate, baseline string) ([]destin
 
 func (to destination) write(c *cli.Context, result *report.Report, repository string) error {
 	if to.file == "" {
+		if to.format == "gitlab" { // it has no place for them
+			for _, skipped := range result.Skipped {
+				noticef(c, "skipped %s", skipped)
+			}
+		}
 		return report.Write(c.App.Writer, to.format, result, useColor(c.App.Writer))
 	}
 	var data bytes.Buffer

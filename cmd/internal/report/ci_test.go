@@ -115,6 +115,18 @@ func TestJUnit(t *testing.T) {
 	requireEqual(t, shop.Cases[1].Skipped.Message, PlainLines(unruly))
 }
 
+func TestJUnitNamesTheReleasesThatWereNotChecked(t *testing.T) {
+	for failures, fails := range []bool{false, true} {
+		report := &Report{Unchecked: []SkippedRelease{{Release: Release{Name: "cart"}, Reason: "its chart is elsewhere"}}, FailsOnSkipped: fails}
+		var got junitReport
+		if err := xml.Unmarshal([]byte(formatted(t, "junit", report)), &got); err != nil {
+			t.Fatal(err)
+		}
+		requireEqual(t, []int{got.Tests, got.Failures, got.Suites[0].Skipped}, []int{1, failures, 1 - failures})
+		requireEqual(t, got.Suites[0].Cases[0].Name, "cart")
+	}
+}
+
 func TestSARIF(t *testing.T) {
 	var log sarifLog
 	if err := json.Unmarshal([]byte(formatted(t, "sarif", ciReport(t))), &log); err != nil {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -37,8 +38,8 @@ type junitOutcome struct {
 	Text    string `xml:",chardata"`
 }
 
-// writeJUnit writes a suite for each chart and a case for each finding. Findings below --fail-on
-// are skipped cases, so that the report fails exactly when the run does.
+// writeJUnit writes a suite for each chart and a case for each finding, and then a suite of what was not checked.
+// What does not fail the run is a skipped case, so that the report fails exactly when the run does.
 func writeJUnit(w io.Writer, report *Report) error {
 	byChart := map[string][]Finding{}
 	for _, f := range report.Findings {
@@ -46,10 +47,13 @@ func writeJUnit(w io.Writer, report *Report) error {
 	}
 	all := junitReport{Name: "chartfit"}
 	for _, chart := range report.Charts {
-		suite := newJUnitSuite(report, Plain(chart.Path), byChart[chart.Path])
-		all.Suites = append(all.Suites, suite)
-		all.Tests += suite.Tests
-		all.Failures += suite.Failures
+		all.Suites = append(all.Suites, newJUnitSuite(report, Plain(chart.Path), byChart[chart.Path]))
+	}
+	if unchecked := uncheckedSuite(report); unchecked.Tests > 0 {
+		all.Suites = append(all.Suites, unchecked)
+	}
+	for _, suite := range all.Suites {
+		all.Tests, all.Failures = all.Tests+suite.Tests, all.Failures+suite.Failures
 	}
 	document, err := xml.MarshalIndent(all, "", "  ")
 	if err != nil {
@@ -67,20 +71,35 @@ func newJUnitSuite(report *Report, chart string, findings []Finding) junitSuite 
 		if f.Object.Kind != "" {
 			name = fmt.Sprintf("%s %s %.8s", f.Rule, f.Object, f.Fingerprint)
 		}
-		test := junitCase{Name: Plain(name), Class: chart}
-		outcome := &junitOutcome{Type: string(f.Severity), Message: PlainLines(f.Message), Text: describe(f, true)}
-		if report.Fails(f.Severity) {
-			test.Failure = outcome
-			suite.Failures++
-		} else {
-			test.Skipped = outcome
-			suite.Skipped++
-		}
-		suite.Cases = append(suite.Cases, test)
+		suite.add(name, &junitOutcome{Type: string(f.Severity), Message: PlainLines(f.Message), Text: describe(f, true)}, report.Fails(f.Severity))
 	}
 	if len(findings) == 0 {
-		suite.Cases = []junitCase{{Name: "no findings", Class: chart}}
+		suite.add("no findings", nil, false)
 	}
-	suite.Tests = len(suite.Cases)
 	return suite
+}
+
+func uncheckedSuite(report *Report) junitSuite {
+	suite := junitSuite{Name: "not checked"}
+	for _, release := range report.Unchecked {
+		suite.add(cmp.Or(release.Release.String(), release.Declared.File), &junitOutcome{Type: "skipped", Message: PlainLines(release.Reason)}, report.FailsOnSkipped)
+	}
+	// A file that could not be searched fails the run too, and has no release to name.
+	if report.FailsOnSkipped && len(report.Unchecked) == 0 {
+		suite.add("--fail-on-skipped", &junitOutcome{Type: "skipped", Message: PlainLines(strings.Join(report.Skipped, "\n"))}, true)
+	}
+	return suite
+}
+
+// add appends a case, which passes if it has no outcome.
+func (s *junitSuite) add(name string, outcome *junitOutcome, fails bool) {
+	test := junitCase{Name: Plain(name), Class: s.Name}
+	if fails {
+		test.Failure = outcome
+		s.Failures++
+	} else if outcome != nil {
+		test.Skipped = outcome
+		s.Skipped++
+	}
+	s.Cases, s.Tests = append(s.Cases, test), s.Tests+1
 }

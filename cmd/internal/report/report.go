@@ -26,6 +26,13 @@ type Report struct {
 	// Root is the folder from which CI systems expect paths. Fails tells the severities that fail the run.
 	Root  string
 	Fails func(rules.Severity) bool
+	// FailsOnSkipped is true if the run fails because something was not checked.
+	FailsOnSkipped bool
+}
+
+// Failed reports whether the run ends with the exit code for findings.
+func (r *Report) Failed() bool {
+	return r.FailsOnSkipped || slices.ContainsFunc(r.Findings, func(f Finding) bool { return r.Fails(f.Severity) })
 }
 
 // Stdin is the path of standard input, as a file and as a chart.

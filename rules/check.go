@@ -21,7 +21,7 @@ type Facts struct {
 	// Share is what the release has to do with others that share its quotas or nodes, if it was added up with any.
 	Share    *capacity.Share
 	Settings Settings
-	// SkipFixes leaves out the fixes that edit files. Each is rendered before it is offered, which takes time.
+	// SkipFixes leaves out the fixes. Each is rendered before it is offered, which takes time.
 	SkipFixes bool
 	// SkipStatic leaves out what depends on the templates alone, for a chart that was checked with other values already.
 	SkipStatic bool

@@ -35,7 +35,7 @@ type Finding struct {
 	Related []render.Location
 	// Detail holds lines to show as they are, such as rendered YAML.
 	Detail []string
-	// Fixes are the ways to mend it.
+	// Fixes are the ways to mend it. Check gives only those that it has rendered.
 	Fixes []Fix
 }
 

@@ -33,6 +33,16 @@ func replacing(source *render.Source, start, end int, text, description string) 
 	}
 }
 
+// rewriting is replacing for a text of several lines, which get the source's own line ends.
+func rewriting(source *render.Source, start, end int, text, description string) Fix {
+	if strings.Contains(source.Text, "\r\n") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	fix := replacing(source, start, end, text, description)
+	fix.Snippet = strings.ReplaceAll(fix.Snippet, "\r\n", "\n")
+	return fix
+}
+
 // automatic marks a fix as the one right answer, if it has edits to make.
 func automatic(fix Fix) Fix {
 	fix.Automatic = len(fix.Edits) > 0

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/render/patch"
@@ -30,19 +31,15 @@ func (p *pass) keepProvenFixes(findings []Finding) {
 	// A finding's fixes are alternatives, so each goes into another round.
 	var rounds [][]fixOnTrial
 	for i := range findings {
+		findings[i].moveAdviceToHelp()
+		if p.SkipFixes {
+			findings[i].Fixes = nil
+		}
 		for j := range findings[i].Fixes {
 			if j == len(rounds) {
 				rounds = append(rounds, nil)
 			}
-			switch fix := &findings[i].Fixes[j]; {
-			case len(fix.Edits) == 0:
-				proof.proven[fix] = fix.Description != "" // advice, with nothing to render
-			case p.SkipFixes:
-			case slices.ContainsFunc(fix.Edits, p.isInExpandedLayer):
-				proof.proven[fix] = true
-			default:
-				rounds[j] = append(rounds[j], fixOnTrial{&findings[i], fix})
-			}
+			rounds[j] = append(rounds[j], fixOnTrial{&findings[i], &findings[i].Fixes[j]})
 		}
 	}
 	for _, round := range rounds {
@@ -59,15 +56,20 @@ func (p *pass) keepProvenFixes(findings []Finding) {
 	}
 }
 
-// isInExpandedLayer reports whether a tool stands between an edit and the values that Helm gets. Only
-// a caller that can run the tool again can render such an edit.
-func (p *pass) isInExpandedLayer(edit patch.Edit) bool {
-	for i, source := range p.ValuesFiles {
-		if source.Path == edit.File && p.Layers[i].Values != "" && source.Holds(source.At(edit.Start, edit.End)) {
-			return true
+// moveAdviceToHelp leaves only the fixes that have edits. One without cannot be rendered, so it is no more than advice.
+func (f *Finding) moveAdviceToHelp() {
+	var advice []string
+	var fixes []Fix
+	for _, fix := range f.Fixes {
+		if len(fix.Edits) > 0 {
+			fixes = append(fixes, fix)
+		} else if fix.Description != "" {
+			advice = append(advice, fix.Description)
 		}
 	}
-	return false
+	if f.Fixes = fixes; advice != nil {
+		f.Help = strings.TrimPrefix(f.Help+"; "+strings.Join(advice, ", or "), "; ")
+	}
 }
 
 // textOf is the whole of a file of the release.
@@ -100,6 +102,8 @@ func (f *fixProof) try(trials []fixOnTrial) {
 	}
 }
 
+// findingsAfter checks the release with the fixes made. The findings have the lines that they would have
+// without them. It reports false if the fixes cannot be made together, or lines that they wrote draw a finding.
 func (f *fixProof) findingsAfter(trials []fixOnTrial) ([]Finding, bool) {
 	edits, seen := map[string][]patch.Edit{}, map[patch.Edit]bool{}
 	for _, trial := range trials {
@@ -109,13 +113,14 @@ func (f *fixProof) findingsAfter(trials []fixOnTrial) ([]Finding, bool) {
 			}
 		}
 	}
-	contents := map[string][]byte{}
+	contents, moves := map[string][]byte{}, map[string]lineMoves{}
 	for file, list := range edits {
-		text, err := patch.Apply([]byte(f.textOf(file)), list)
+		before := f.textOf(file)
+		text, err := patch.Apply([]byte(before), list)
 		if err != nil {
 			return nil, false
 		}
-		contents[file] = text
+		contents[file], moves[file] = text, movesOf(before, list)
 	}
 	f.renders++
 	release, err := f.Edited(contents)
@@ -124,7 +129,47 @@ func (f *fixProof) findingsAfter(trials []fixOnTrial) ([]Finding, bool) {
 	}
 	facts := f.Facts
 	facts.SkipFixes = true
-	return Check(release, facts), true
+	findings := Check(release, facts)
+	for i := range findings {
+		finding := &findings[i]
+		isNew := moves[finding.Location.File].undo(&finding.Location.Line)
+		isPrintedByNew := moves[finding.Template.File].undo(&finding.Template.Line)
+		if finding.Severity != Note && (isNew || isPrintedByNew && !f.before.has(*finding)) {
+			return nil, false
+		}
+	}
+	return findings, true
+}
+
+// lineMove is an edit of several lines. It starts on line, and puts added line ends in the place of removed ones.
+type lineMove struct{ line, removed, added int }
+
+// lineMoves are those of one file, from the top down.
+type lineMoves []lineMove
+
+func movesOf(text string, edits []patch.Edit) (moves lineMoves) {
+	for _, edit := range edits {
+		if removed, added := strings.Count(text[edit.Start:edit.End], "\n"), strings.Count(edit.Text, "\n"); removed+added > 0 {
+			moves = append(moves, lineMove{1 + strings.Count(text[:edit.Start], "\n"), removed, added})
+		}
+	}
+	slices.SortFunc(moves, func(a, b lineMove) int { return a.line - b.line })
+	return moves
+}
+
+// undo turns a line of the edited file into that of the original, and reports whether an edit wrote it.
+func (moves lineMoves) undo(line *int) (isNew bool) {
+	for _, move := range moves {
+		switch {
+		case *line <= move.line:
+			return false
+		case *line <= move.line+move.added:
+			*line = move.line
+			return true
+		}
+		*line += move.removed - move.added
+	}
+	return false
 }
 
 // isHarm reports whether the fixes have broken the render or an object's structure. Mending a

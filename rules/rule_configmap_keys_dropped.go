@@ -119,17 +119,21 @@ func (p *pass) keepingKeys(action render.Action, loop *parse.RangeNode) []Fix {
 	if files, ok := findFilesLoop(action.Source); ok && files.holds(start) {
 		return files.workingTemplates(p.Values)
 	}
-	lineStart, _ := lineAround(action.Source.Text, start)
-	indent := action.Source.Text[lineStart:start]
-	if strings.TrimSpace(indent) != "" || len(indent) < 4 {
-		indent = "    "
+	text := action.Source.Text
+	end := blockEnd(text, start, len(text))
+	// The settings go where the loop printed its first value.
+	printed := strings.TrimLeft(action.Output, " \t\r\n")
+	margin := strings.TrimSuffix(action.Output, printed)
+	indent := margin[strings.LastIndexByte(margin, '\n')+1:]
+	if !strings.Contains(margin, "\n") {
+		lineStart, _ := lineAround(text, start)
+		indent = strings.Repeat(" ", start-lineStart)
 	}
 	settings := (&parse.PipeNode{Cmds: loop.Pipe.Cmds}).String()
+	asYAML := fmt.Sprintf("{{- %s | toYaml | nindent %d }}", settings, len(indent))
+	asProperties := fmt.Sprintf("{{- range $key, $value := %[2]s }}\n%[1]s{{ $key }}={{ $value }}\n%[1]s{{- end }}", indent, settings)
 	return []Fix{
-		{Description: "write the settings as YAML (key: value)", Snippet: fmt.Sprintf("%s{{- %s | toYaml | nindent %d }}", indent, settings, len(indent))},
-		{
-			Description: "write the settings as properties (key=value)",
-			Snippet:     fmt.Sprintf("%[1]s{{- range $key, $value := %[2]s }}\n%[1]s{{ $key }}={{ $value }}\n%[1]s{{- end }}", indent, settings),
-		},
+		rewriting(action.Source, start, end, asYAML, "write the settings as YAML (key: value)"),
+		rewriting(action.Source, start, end, asProperties, "write the settings as properties (key=value)"),
 	}
 }

@@ -74,18 +74,16 @@ func (p *pass) reportNoRollout(workload *render.Workload, use configMapUse) {
 			finding.Help = "a file mounted with subPath is never updated in a running pod"
 		}
 	}
-	finding.Fixes = []Fix{{Description: "add a checksum of the ConfigMap to the pod template's annotations"}}
+	finding.Fixes = []Fix{{Description: addChecksum}}
+	// A note may need no change at all, which is not worth a second render of the chart.
+	if finding.Severity != Note {
+		finding.Fixes[0] = p.addingChecksum(workload, use.object)
+	}
 	for key := range entries(workload.Node(render.Path{"metadata", "annotations"})) {
 		if strings.HasPrefix(key.Value, "checksum") {
 			finding = finding.related(workload.NameOrigin(render.Path{"metadata", "annotations", key.Value})).
 				help("%s is an annotation of the %s itself, and only those of its pod template restart the pods", key.Value, workload.Kind)
 		}
-	}
-	chart, file, found := strings.Cut(use.object.Template, "/templates/")
-	// A template that hashed its own output would include itself without end.
-	if found && use.object.Template != workload.Template && strings.HasPrefix(workload.Template, chart+"/templates/") {
-		finding.Fixes[0].Snippet = fmt.Sprintf("annotations:\n  checksum/%s: {{ include (print $.Template.BasePath %q) . | sha256sum }}",
-			strings.TrimSuffix(file[strings.LastIndexByte(file, '/')+1:], ".yaml"), "/"+file)
 	}
 	p.report(finding)
 }

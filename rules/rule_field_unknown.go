@@ -69,9 +69,6 @@ func (p *pass) unknownField(object *render.Object, fault render.FieldFault) Find
 		}
 		return finding.help("it belongs in %s; %s", strings.Join(homes, " or "), unknownFieldEffect)
 	}
-	if meant, ok := spelling.Near(name, fault.Known); ok {
-		return p.renamed(finding, name, meant)
-	}
 	if first, _, joined := strings.Cut(name, ":"); joined && slices.Contains(fault.Known, first) {
 		finding = finding.movedToTemplate()
 		if source, _ := p.templateAt(finding.Location); source != nil && first == "data" {
@@ -80,6 +77,9 @@ func (p *pass) unknownField(object *render.Object, fault render.FieldFault) Find
 			}
 		}
 		return finding.help("two lines were joined after `%s:`; a `{{-` or `-}}` eats the newline between them", first)
+	}
+	if meant, ok := spelling.Near(name, fault.Known); ok {
+		return p.renamed(finding, name, meant)
 	}
 	return finding
 }

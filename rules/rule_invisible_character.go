@@ -48,7 +48,11 @@ func checkInvisibleCharacters(p *pass) {
 		if first.Place == invisible.InAction {
 			finding.Help = "the template parser does not take it as white space; it usually comes with a paste from a chat or a web page"
 		}
-		finding.Fixes = append([]Fix{file.retyping()}, p.loopsBrokenBy(file)...)
+		retyping := file.retyping()
+		finding.Fixes = []Fix{retyping}
+		for _, loop := range p.loopsBrokenBy(file) {
+			finding.Fixes = append(finding.Fixes, following(retyping, loop))
+		}
 		p.report(finding)
 	}
 }
@@ -62,6 +66,20 @@ func (f fileWithInvisibleChars) retyping() Fix {
 		fix.Edits = append(fix.Edits, patch.Edit{File: f.Path, Start: hit.Offset, End: hit.End(), Text: invisible.Plain(hit.Char)})
 	}
 	return automatic(fix)
+}
+
+// following gives a next step the edits of the step before it, except where it writes over them.
+func following(first, next Fix) Fix {
+	own := next.Edits
+	for _, edit := range first.Edits {
+		isCovered := func(other patch.Edit) bool {
+			return other.File == edit.File && other.Start <= edit.Start && edit.End <= other.End
+		}
+		if len(own) > 0 && !slices.ContainsFunc(own, isCovered) {
+			next.Edits = append(next.Edits, edit)
+		}
+	}
+	return next
 }
 
 // loopsBrokenBy shows the working form of a ConfigMap's loop over files, if the paste hit the loop or its values.

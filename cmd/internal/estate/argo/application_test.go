@@ -72,16 +72,13 @@ eu-1/shop/cart oci://registry.example.com/charts redis 1.2
 }
 
 func TestWhatIsNotCheckedIsNamed(t *testing.T) {
-	plain := func(name, folder string) string {
-		return strings.Replace(appOf(name, folder, ""), "    helm:\n", "", 1)
-	}
 	repo := checkout(t, map[string]string{
 		"a.yaml": app("a", "valueFiles: [none.yaml]"), "b.yaml": appOf("b", "charts/gone", ""), "c.yaml": app("c", "valueFiles: [/link.yaml]"),
 		"d.yaml": app("d", "valueFiles: [../../../out.yaml]"), "e.yaml": app("e", "valueFiles: one"), "f.yaml": app("f", "values: ["),
 		"g.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: g}\nspec: {source: {targetRevision: v2}}\n",
-		"h.yaml": plain("h", "plain"), "plain/pod.yaml": "kind: Pod\n", "i.yaml": app("i", "valueFiles: [$none/v.yaml]"),
+		"h.yaml": appOfFolder("h", "plain"), "plain/pod.yaml": "kind: Pod\n", "i.yaml": app("i", "valueFiles: [$none/v.yaml]"),
 		"k.yaml":    strings.Replace(app("k", ""), "Application", "application", 1),
-		"root.yaml": strings.Replace(plain("root", "z"), "{namespace", "{name: west, namespace", 1), "z/j.yaml": app("j", ""),
+		"root.yaml": strings.Replace(appOfFolder("root", "z"), "{namespace", "{name: west, namespace", 1), "z/j.yaml": app("j", ""),
 	})
 	outside := filepath.Join(t.TempDir(), "out.yaml")
 	if err := os.WriteFile(outside, nil, 0o644); err != nil {
@@ -110,6 +107,15 @@ func TestEnvironments(t *testing.T) {
 		"charts/echo/values-prod-eu.yaml": "", "a.yaml": app("a", "valueFiles: [values-prod-eu.yaml]"),
 		"clusters/staging/b.yaml": app("b", ""), "sites/north/c.yaml": app("c", ""), "sites/south/c.yaml": app("c", ""), "test-runner.yaml": app("test-runner", ""),
 	}), "prod-eu/shop/a\nstaging/shop/b\nnorth/shop/c\nsouth/shop/c\n/shop/test-runner\n")
+}
+
+func TestEachApplicationInAFolderInheritsItsEnvironment(t *testing.T) {
+	root := func(name string) string {
+		return strings.Replace(appOfFolder(name, "apps"), "{namespace", "{name: west, namespace", 1)
+	}
+	expect(t, checkout(t, map[string]string{
+		"one.yaml": root("one"), "two.yaml": root("two"), "apps/a.yaml": app("a", ""), "apps/b.yaml": app("b", ""),
+	}), "west/shop/a\nwest/shop/b\n")
 }
 
 func TestAReleaseHasALayerOfItsOwn(t *testing.T) {
@@ -157,4 +163,30 @@ prod/shop/cart
   cpu=2 prod/cart.yaml:4
   memory="1Gi" base/cart.yaml:9
 `)
+}
+
+func TestABaseThatIsDeployedIsARelease(t *testing.T) {
+	for field, source := range map[string]string{"source": "{repoURL: " + self + ", path: base}", "sources": "[{repoURL: " + self + ", path: base}]"} {
+		t.Run(field, func(t *testing.T) {
+			expect(t, checkout(t, map[string]string{
+				"root.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: root}\n" +
+					"spec: {destination: {name: west}, " + field + ": " + source + "}\n",
+				"base/cart.yaml": app("cart", ""), "base/kustomization.yaml": "resources: [cart.yaml]\n",
+				"prod/kustomization.yaml": "resources: [../base]\nnameSuffix: -eu\n",
+			}), "west/shop/cart\nprod/shop/cart-eu\n")
+		})
+	}
+}
+
+func TestAFolderThatBuildsMoreThanApplicationsIsNamed(t *testing.T) {
+	for name, more := range map[string]string{
+		"remote resource": "kind: Kustomization\nresources: [cart.yaml, 'https://git.example.com/other/apps']\n",
+		"helmCharts":      "resources: [cart.yaml]\nhelmCharts: [{name: redis}]\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			expect(t, checkout(t, map[string]string{
+				"root.yaml": appOfFolder("root", "apps"), "apps/cart.yaml": app("cart", ""), "apps/kustomization.yaml": more,
+			}), "/shop/cart\n/shop/root skipped: its source is a kustomization, not a Helm chart\n")
+		})
+	}
 }

@@ -94,7 +94,7 @@ func (f *finder) inheritFromFolders(manifests []manifest) {
 		for environments[folder] == nil && folder != path.Dir(folder) {
 			folder = path.Dir(folder)
 		}
-		if names := slices.Compact(environments[folder]); len(names) == 1 {
+		if names := slices.Compact(slices.Clone(environments[folder])); len(names) == 1 {
 			manifests[i].environment = names[0]
 		}
 	}

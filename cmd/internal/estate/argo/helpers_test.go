@@ -53,6 +53,11 @@ func appOf(name, chart, helm string) string {
 		"  source:\n    helm:\n" + indent(6, helm) + "    repoURL: " + self + "\n    path: " + chart + "\n"
 }
 
+// appOfFolder is an Application that deploys the manifests in a folder.
+func appOfFolder(name, folder string) string {
+	return strings.Replace(appOf(name, folder, ""), "    helm:\n", "", 1)
+}
+
 func indent(n int, text string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {

@@ -43,52 +43,53 @@ func (f *finder) withOverlays(manifests []manifest) (all []manifest, unbuilt []*
 // overlays lists the kustomizations to build. Of those that an Application deploys or that no other
 // includes, they are the ones that change Applications, or share them with another.
 func (f *finder) overlays(manifests []manifest) []string {
-	holds, deployed := map[string]bool{}, map[string]bool{}
+	if len(manifests) == 0 {
+		return nil
+	}
+	hasManifests, deployed := map[string]bool{}, map[string]bool{}
 	for _, m := range manifests {
-		holds[m.origin.(inFile).document.Source.Path] = true
-		if folder := m.text("spec", "source", "path"); folder != "" && f.repo.Holds(m.text("spec", "source", "repoURL"), folder) {
-			deployed[f.repo.Path(folder)] = true
-		}
-	}
-	var folders []string
-	includes, changes, included := map[string][]string{}, map[string]bool{}, map[string]bool{}
-	for _, name := range f.repo.Files() {
-		if base := path.Base(name); len(manifests) == 0 || base != "kustomization.yaml" && base != "kustomization.yml" && base != "Kustomization" {
-			continue
-		}
-		folder := path.Dir(name)
-		folders = append(folders, folder)
-		for _, document := range f.repo.File(name).Documents {
-			var lists struct{ Resources, Bases, Components []string }
-			_ = document.Decode(&lists) // what can be read of it will do
-			for _, entry := range slices.Concat(lists.Resources, lists.Bases, lists.Components) {
-				entry = path.Join(folder, entry)
-				includes[folder], included[entry] = append(includes[folder], entry), true
+		hasManifests[m.origin.(inFile).document.Source.Path] = true
+		var app application
+		_ = declared.Convert(m.fields, &app) // what can be read of it will do
+		for _, s := range app.sources() {
+			if s.Path != "" && f.repo.Holds(s.RepoURL, s.Path) {
+				deployed[f.repo.Path(s.Path)] = true
 			}
-			changes[folder] = slices.ContainsFunc(changingFields, func(field string) bool { return document.Node(field) != nil })
 		}
 	}
-	held, holders := map[string][]string{}, map[string]int{}
+	folders := kustomize.Folders(f.repo.Files())
+	outlines, included := map[string]kustomize.Outline{}, map[string]bool{}
+	for _, folder := range folders {
+		outlines[folder] = kustomize.OutlineOf(f.repo, folder)
+		for _, name := range outlines[folder].Includes {
+			included[name] = true
+		}
+	}
+	// filesOf holds the files of manifests that each outermost kustomization builds, and builders counts those for each file.
+	filesOf, builders, changes := map[string][]string{}, map[string]int{}, map[string]bool{}
 	for _, top := range folders {
 		if included[top] && !deployed[top] {
 			continue
 		}
 		seen := map[string]bool{}
 		for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
-			if next := queue[0]; !seen[next] {
-				seen[next], changes[top], queue = true, changes[top] || changes[next], append(queue, includes[next]...)
-				if holds[next] {
-					held[top], holders[next] = append(held[top], next), holders[next]+1
-				}
+			next := queue[0]
+			if seen[next] {
+				continue
+			}
+			seen[next] = true
+			queue = append(queue, outlines[next].Includes...)
+			changes[top] = changes[top] || outlines[next].Changes
+			if hasManifests[next] {
+				filesOf[top] = append(filesOf[top], next)
+				builders[next]++
 			}
 		}
 	}
 	return slices.DeleteFunc(folders, func(top string) bool {
-		return !slices.ContainsFunc(held[top], func(file string) bool { return changes[top] || holders[file] > 1 })
+		return !slices.ContainsFunc(filesOf[top], func(file string) bool { return changes[top] || builders[file] > 1 })
 	})
 }
-
-var changingFields = []string{"patches", "patchesStrategicMerge", "patchesJson6902", "replacements", "transformers", "namePrefix", "nameSuffix"}
 
 // built is the origin of a manifest that kustomize built from a folder.
 type built struct {

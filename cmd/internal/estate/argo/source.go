@@ -63,7 +63,6 @@ func (s *sourceReader) findChart() bool {
 
 func (s *sourceReader) findLocalChart() bool {
 	r, folder := s.release, s.repo.Path(s.source.Path)
-	has := func(name string) bool { return s.repo.Exists(path.Join(folder, name)) }
 	switch _, err := s.repo.Stat(folder); {
 	case errors.Is(err, fs.ErrNotExist) && !s.source.followsCheckout():
 		r.Skipped = fmt.Sprintf("its path %s is not in this checkout, and it deploys the revision %s", s.source.Path, s.source.TargetRevision)
@@ -71,13 +70,13 @@ func (s *sourceReader) findLocalChart() bool {
 		r.refuse(fmt.Sprintf("its path %s is not in the repository", s.source.Path))
 	case err != nil:
 		r.Skipped = err.Error()
-	case has("Chart.yaml") && s.source.Directory == nil:
+	case s.repo.Exists(path.Join(folder, "Chart.yaml")) && s.source.Directory == nil:
 		r.Chart.Path = s.repo.Resolve(folder)
 	case s.source.Helm != nil:
 		r.refuse(fmt.Sprintf("its path %s has no Chart.yaml", s.source.Path))
 	case s.holdsOnlyApplications(folder):
 		return false
-	case has("kustomization.yaml") || has("kustomization.yml") || has("Kustomization"):
+	case kustomize.File(folder) != "":
 		r.Skipped = notHelmKustomize
 	default:
 		r.Skipped = notHelmPlain
@@ -113,8 +112,12 @@ func (s source) followsCheckout() bool {
 
 // holdsOnlyApplications reports whether a folder's manifests are all Argo CD's own, which are read where they stand.
 func (f *finder) holdsOnlyApplications(folder string) bool {
+	files := f.repo.FilesIn(folder)
+	if slices.ContainsFunc(kustomize.Folders(files), func(below string) bool { return kustomize.OutlineOf(f.repo, below).Fetches }) {
+		return false
+	}
 	applications := f.overlaid[folder]
-	for _, name := range f.repo.FilesIn(folder) {
+	for _, name := range files {
 		if !declared.IsYAML(name) {
 			continue
 		}
@@ -122,8 +125,7 @@ func (f *finder) holdsOnlyApplications(folder string) bool {
 			switch kind := document.Text("kind"); {
 			case isManifest(document.Text("apiVersion"), kind):
 				applications++
-			case kind == "Kustomization" && document.Node("helmCharts") == nil:
-			case !slices.Contains([]string{"", "AppProject", "Namespace"}, kind):
+			case !slices.Contains([]string{"", "AppProject", "Kustomization", "Namespace"}, kind):
 				return false
 			}
 		}

@@ -136,22 +136,17 @@ func (f *finder) includersOf(name string) []string {
 		return f.includers[name]
 	}
 	f.includers = map[string][]string{}
-	for _, file := range f.repo.Files() {
-		if !strings.HasPrefix(strings.ToLower(path.Base(file)), "kustomization") || file != kustomize.File(path.Dir(file)) {
-			continue
-		}
-		var listed struct{ Resources, Bases, Components []string }
-		if documents := f.repo.File(file).Documents; len(documents) == 0 || documents[0].Decode(&listed) != nil {
-			// It is taken to list the files beside it, so that a build comes to report it.
-			for _, other := range f.files {
-				if path.Dir(other.Path) == path.Dir(file) {
-					listed.Resources = append(listed.Resources, path.Base(other.Path))
+	for _, folder := range kustomize.Folders(f.repo.Files()) {
+		outline := kustomize.OutlineOf(f.repo, folder)
+		if outline.Invalid { // it is taken to list the files beside it, so that a build comes to report it
+			for _, file := range f.files {
+				if path.Dir(file.Path) == folder {
+					outline.Includes = append(outline.Includes, f.repo.Resolve(file.Path))
 				}
 			}
 		}
-		for _, entry := range slices.Concat(listed.Resources, listed.Bases, listed.Components) {
-			included := f.repo.Resolve(path.Join(path.Dir(file), entry))
-			f.includers[included] = append(f.includers[included], path.Dir(file))
+		for _, included := range outline.Includes {
+			f.includers[included] = append(f.includers[included], folder)
 		}
 	}
 	return f.includers[name]

@@ -20,6 +20,7 @@ type helmReleaseSpec struct {
 	Values                       map[string]any
 	ValuesFrom                   []valuesReference
 	PostRenderers                []struct{ Kustomize *postRenderer }
+	Install, Upgrade             struct{ DisableSchemaValidation bool }
 }
 
 type valuesReference struct {
@@ -60,6 +61,7 @@ func (c *cluster) release(o *object, shared map[patchID]bool) declared.Release {
 	}
 	release.Name, release.Namespace = releaseName(o.name(), spec), cmp.Or(spec.TargetNamespace, o.namespace())
 	release.Render.Release, release.Render.Namespace = release.Name, release.Namespace
+	release.Render.SkipSchemaValidation = spec.Install.DisableSchemaValidation && spec.Upgrade.DisableSchemaValidation
 	for _, renderer := range spec.PostRenderers {
 		if renderer.Kustomize != nil {
 			if origin, ok := o.Writer("spec", "postRenderers"); ok {

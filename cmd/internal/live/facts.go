@@ -58,16 +58,14 @@ func withoutNoise(object *unstructured.Unstructured) {
 	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 }
 
-// Lookup answers one call of a template's lookup function. A Secret comes with its keys, and without their values.
+// Lookup answers one call of a template's lookup function. A Secret comes with stand-ins for its values.
 func (c *Cluster) Lookup(call render.LookupCall) (objects []map[string]any, err error) {
 	_, err = c.read(request{
 		kind: schema.FromAPIVersionAndKind(call.APIVersion, call.Kind), namespace: call.Namespace, name: call.Name, loss: "a template's lookup finds nothing there",
 	}, func(object *unstructured.Unstructured) {
 		withoutNoise(object)
-		if data, ok := object.Object["data"].(map[string]any); ok && object.GetKind() == "Secret" {
-			for key := range data {
-				data[key] = "aGlkZGVu" // "hidden", in base64
-			}
+		if object.GetKind() == "Secret" {
+			render.HideSecretValues(object.Object)
 		}
 		objects = append(objects, object.Object)
 	})

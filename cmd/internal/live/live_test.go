@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"slices"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 )
 
 func TestStoreOf(t *testing.T) {
@@ -53,5 +55,19 @@ func TestAStoredReleaseThatCannotBeRead(t *testing.T) {
 		if err := new(Stored).decode(payload, 1000); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+func TestEachConfigMapOfAPodIsRead(t *testing.T) {
+	var pod corev1.PodSpec
+	if err := yaml.UnmarshalStrict([]byte(`
+volumes: [{configMap: {name: mounted}}, {projected: {sources: [{secret: {name: secret}}, {configMap: {name: projected}}]}}]
+initContainers: [{restartPolicy: Always, envFrom: [{configMapRef: {name: sidecar}}]}]
+containers: [{env: [{valueFrom: {configMapKeyRef: {name: variable}}}], envFrom: [{configMapRef: {name: mounted}}]}]
+`), &pod); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := configMapsOf(pod), []string{"mounted", "projected", "sidecar", "variable"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

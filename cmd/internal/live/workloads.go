@@ -174,8 +174,15 @@ func configMapsOf(pod corev1.PodSpec) (names []string) {
 		if volume.ConfigMap != nil {
 			names = append(names, volume.ConfigMap.Name)
 		}
+		if volume.Projected != nil {
+			for _, source := range volume.Projected.Sources {
+				if source.ConfigMap != nil {
+					names = append(names, source.ConfigMap.Name)
+				}
+			}
+		}
 	}
-	for _, container := range pod.Containers {
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
 		for _, source := range container.EnvFrom {
 			if source.ConfigMapRef != nil {
 				names = append(names, source.ConfigMapRef.Name)

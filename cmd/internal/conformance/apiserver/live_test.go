@@ -53,6 +53,11 @@ spec:
     spec:
       containers:
         {{- toYaml .Values.containers | nindent 8 }}
+-- reuses/Chart.yaml --
+{apiVersion: v2, name: reuses, version: 1.0.0}
+-- reuses/templates/map.yaml --
+{{- $old := (lookup "v1" "Secret" "shop" "tls").data }}
+{apiVersion: v1, kind: ConfigMap, metadata: {name: ca}, data: {ca: {{ (buildCustomCert $old.crt $old.key).Cert | quote }} }}
 -- shard.yaml --
 apiVersion: apps/v1
 kind: StatefulSet
@@ -65,6 +70,8 @@ spec:
 {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
 ---
 {apiVersion: v1, kind: ConfigMap, metadata: {name: site, namespace: shop}, data: {name: north}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: tls, namespace: shop}, stringData: {crt: "-----BEGIN CERTIFICATE-----", key: "-----BEGIN PRIVATE KEY-----"}}
 ---
 {apiVersion: v1, kind: ResourceQuota, metadata: {name: team, namespace: shop}, spec: {hard: {requests.cpu: "12"}}}
 ---
@@ -284,6 +291,7 @@ func TestLive(t *testing.T) {
 	c.run(0, "recommend --live suite", `Helm does not store its chart's subcharts`, `pass the chart suite\s+2.0.0`, `memory limit .* 3\d\dMi`)
 	c.run(0, "recommend --live suite --chart suite -o values", `web:\n  resources:`)
 	c.run(0, "recommend --live listed", `no patch, since it would repeat a Secret's value`)
+	c.run(0, "lint --live ./reuses") // the stand-ins for a certificate and its key can be parsed
 	c.run(0, "doctor --live", `from Prometheus at monitoring/main-prometheus`, `container_cpu_usage_seconds_total +ok +7 days`)
 	c.run(2, "recommend --live crat", `did you mean "cart"`)
 

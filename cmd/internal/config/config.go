@@ -56,7 +56,7 @@ type Config struct {
 
 	folder, repository string
 	places             places
-	// document is the one of the file that is not empty.
+	// document is the index of the file's one YAML document that is not empty.
 	document int
 	// charts are by their paths, and by their names as remote charts.
 	charts map[string]Chart

@@ -6,13 +6,13 @@ import (
 	"maps"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/cmd/internal/suggest"
 	"github.com/chartfit/chartfit/render"
 )
@@ -25,7 +25,7 @@ const (
 )
 
 // hugeExponent is a quantity that Kubernetes' parser would take hours to round.
-var hugeExponent = regexp.MustCompile(`^\s*[+-]?[\d.]*[eE][+-]?\d{6,}[\s%]*$`)
+var hugeExponent = lazy.Regexp(`^\s*[+-]?[\d.]*[eE][+-]?\d{6,}[\s%]*$`)
 
 // places remembers where each setting stands, and where each text stands first.
 type places struct{ byPath, byText map[string]render.Location }
@@ -58,13 +58,13 @@ func (d *decoder) locate(node *yaml.Node) render.Location {
 	return at
 }
 
-func (d *decoder) errorAt(at render.Location, format string, args ...any) error {
-	return fmt.Errorf("%s:%d:%d: %s", d.file, at.Line, at.Column, fmt.Sprintf(format, args...))
+func errorAt(file string, at render.Location, format string, args ...any) error {
+	return fmt.Errorf("%s:%d:%d: %s", file, at.Line, at.Column, fmt.Sprintf(format, args...))
 }
 
 func (d *decoder) report(at render.Location, format string, args ...any) {
 	if len(d.problems) < mostProblems {
-		d.problems = append(d.problems, d.errorAt(at, format, args...))
+		d.problems = append(d.problems, errorAt(d.file, at, format, args...))
 	}
 }
 
@@ -137,7 +137,7 @@ func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, name string)
 	at := d.locate(node)
 	switch into.Kind() {
 	case reflect.String:
-		if hugeExponent.MatchString(node.Value) {
+		if hugeExponent().MatchString(node.Value) {
 			d.report(at, "%s has an exponent that is out of range", name)
 		}
 		into.SetString(node.Value)

@@ -9,13 +9,13 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/cmd/internal/safefile"
 	"github.com/chartfit/chartfit/render"
 )
@@ -83,7 +83,7 @@ func (c *Config) parse(data []byte) error {
 	c.places = d.places
 	c.indexCharts()
 	if c.Version > Version {
-		return d.errorAt(c.places.of(render.Path{"version"}), "version %d needs a newer chartfit; this one reads version %d", c.Version, Version)
+		return errorAt(c.Path, c.places.of(render.Path{"version"}), "version %d needs a newer chartfit; this one reads version %d", c.Version, Version)
 	}
 	if len(d.problems) == 0 {
 		c.validate(d)
@@ -92,14 +92,14 @@ func (c *Config) parse(data []byte) error {
 }
 
 var (
-	yamlPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+:) )?`)
+	yamlPrefix = lazy.Regexp(`^(?:yaml: )?(?:line (\d+:) )?`)
 	// strayText finds what the parser's own message would not name.
-	strayText = regexp.MustCompile("(?m)^ *(\t|```)|^[^#\n]*?(\u00a0)")
+	strayText = lazy.Regexp("(?m)^ *(\t|```)|^[^#\n]*?(\u00a0)")
 )
 
 func describeSyntax(data []byte, err error) string {
-	message := yamlPrefix.ReplaceAllString(err.Error(), "$1 not valid YAML: ")
-	if at := strayText.FindIndex(data); at != nil {
+	message := yamlPrefix().ReplaceAllString(err.Error(), "$1 not valid YAML: ")
+	if at := strayText().FindIndex(data); at != nil {
 		what := map[byte]string{'\t': "a tab in its indentation", '`': "a Markdown fence"}[data[at[1]-1]]
 		message += fmt.Sprintf(" (line %d has %s)", 1+bytes.Count(data[:at[0]], []byte("\n")), cmp.Or(what, "a no-break space"))
 	}

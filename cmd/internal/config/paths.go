@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -128,6 +127,5 @@ func (c *Config) Folder() string { return c.folder }
 
 // problemWith is an error at the first place where a text stands.
 func (c *Config) problemWith(text, format string, args ...any) error {
-	at := c.places.byText[text]
-	return fmt.Errorf("%s:%d:%d: %s", c.Path, at.Line, at.Column, fmt.Sprintf(format, args...))
+	return errorAt(c.Path, c.places.byText[text], format, args...)
 }

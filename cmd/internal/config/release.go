@@ -2,10 +2,10 @@ package config
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -111,11 +111,11 @@ func (c *Config) ResolveEnvironment(name string) (Environment, error) {
 }
 
 // pathStep is a name, in which \. is a dot, or a list index.
-var pathStep = regexp.MustCompile(`(?:\\\.|[^.\[\]])+`)
+var pathStep = lazy.Regexp(`(?:\\\.|[^.\[\]])+`)
 
 // splitPath reads a path as --set spells it.
 func splitPath(text string) (path render.Path) {
-	for _, step := range pathStep.FindAllString(text, -1) {
+	for _, step := range pathStep().FindAllString(text, -1) {
 		path = append(path, strings.ReplaceAll(step, `\.`, "."))
 	}
 	return path

@@ -5,10 +5,11 @@ import (
 	_ "embed"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 // Schema is the JSON Schema of the file. A test generates it from Config.
@@ -61,7 +62,7 @@ const starterExample = `# charts:
 #         namespace: shop
 `
 
-var plainScalar = regexp.MustCompile(`^[\pL.][\pL\pN./_-]*$`)
+var plainScalar = lazy.Regexp(`^[\pL.][\pL\pN./_-]*$`)
 
 // Survey is what a repository holds, as far as a first configuration needs to know.
 type Survey struct {
@@ -135,7 +136,7 @@ func (s Survey) writeDeclared(text *strings.Builder) {
 }
 
 func scalar(text string) string {
-	if plainScalar.MatchString(text) && !strings.EqualFold(text, "null") {
+	if plainScalar().MatchString(text) && !strings.EqualFold(text, "null") {
 		return text
 	}
 	return strconv.Quote(text)

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"maps"
 	"net/url"
 	"path"
@@ -14,6 +13,7 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/suggest"
 	"github.com/chartfit/chartfit/cmd/internal/suppress"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules"
 )
 
 // validator reports settings that have the right type and make no sense.
@@ -38,10 +38,7 @@ func (c *Config) validate(d *decoder) {
 		v.check(suppress.CheckRule(id), at)
 		v.require(slices.Contains(Levels(), level), at, "unknown severity %q%s", level, suggest.Among(level, Levels()))
 	}
-	if err := c.Settings.Validate(); err != nil {
-		key, _, _ := strings.Cut(err.Error(), " ")
-		v.check(err, render.Path{"settings", key})
-	}
+	v.settings(c.Settings, render.Path{"settings"})
 	for i := range c.Suppress {
 		entry, at := &c.Suppress[i], render.Path{"suppress"}.Index(i)
 		entry.Location = v.places.of(at.Child("rule"))
@@ -54,6 +51,17 @@ func (c *Config) validate(d *decoder) {
 		at := render.Path{"kinds"}.Index(i)
 		v.require(kind.Group != "" && kind.Kind != "", at, "a kind needs both group and kind")
 		v.require(kind.PodTemplate != "" || len(kind.Resources) > 0, at, "a kind needs podTemplate or resources")
+	}
+}
+
+// settings validates each key by itself, so that a fault is reported at its line.
+func (v validator) settings(s rules.Settings, at render.Path) {
+	v.check(rules.Settings{MaxCPURatio: s.MaxCPURatio}.Validate(), at.Child("maxCPURatio"))
+	v.check(rules.Settings{MaxMemoryRatio: s.MaxMemoryRatio}.Validate(), at.Child("maxMemoryRatio"))
+	v.check(rules.Settings{CPUFloor: s.CPUFloor}.Validate(), at.Child("cpuFloor"))
+	v.check(rules.Settings{MemoryFloor: s.MemoryFloor}.Validate(), at.Child("memoryFloor"))
+	if len(v.problems) == 0 {
+		v.check(s.Validate(), at)
 	}
 }
 
@@ -103,7 +111,7 @@ func (c *Config) CheckEnvironments(known []string) error {
 	for i, entry := range c.Suppress {
 		if entry.Environment != "" && !slices.Contains(known, entry.Environment) {
 			at := c.places.of(render.Path{"suppress"}.Index(i).Child("environment"))
-			return fmt.Errorf("%s:%d:%d: unknown environment %q%s", c.Path, at.Line, at.Column, entry.Environment, suggest.Among(entry.Environment, known))
+			return errorAt(c.Path, at, "unknown environment %q%s", entry.Environment, suggest.Among(entry.Environment, known))
 		}
 	}
 	return nil

@@ -13,7 +13,10 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/cmd/internal/safefile"
 	"github.com/chartfit/chartfit/cmd/internal/workdir"
+	"github.com/chartfit/chartfit/render"
 )
+
+// A bare chart is one that is checked by itself, and not through a release that some file declares.
 
 // selectCharts adds each chart in each of its environments, or in those that are chosen.
 func (e *Estate) selectCharts(charts []Chart, chosen []string) error {
@@ -117,7 +120,7 @@ func (e *Estate) newRelease(chart Chart, environment string, settings config.Env
 	o := &r.Render
 	o.Release, o.Namespace, o.KubeVersion, o.APIVersions, o.Set = r.Name, r.Namespace, settings.KubeVersion, settings.APIVersions, settings.Set
 	for _, file := range settings.Values {
-		o.Layers = append(o.Layers, fileLayers([]string{workdir.Relative(file)})...)
+		o.Layers = append(o.Layers, render.ValuesLayer{File: workdir.Relative(file)})
 	}
 	e.complete(&r)
 	return r
@@ -136,8 +139,7 @@ func (e *Estate) complete(r *Release) {
 
 // otherBareReleases are the repository's charts in all their environments, selected or not.
 func (e *Estate) otherBareReleases(declared []Release) ([]Release, error) {
-	quiet := *e // what it leaves out was never asked for
-	charts, err := quiet.configuredCharts(false)
+	charts, _, err := e.configuredCharts()
 	if err != nil {
 		return nil, err
 	}
@@ -155,10 +157,9 @@ func (e *Estate) otherBareReleases(declared []Release) ([]Release, error) {
 			charts = append(charts, r.Chart)
 		}
 	}
-	quiet.query = Query{}
 	var releases []Release
 	seen := map[string]bool{}
-	for _, chart := range quiet.withoutUsed(charts, declared) {
+	for _, chart := range e.withoutUsed(charts, declared, Query{}) {
 		environments, _ := e.environmentsOf(chart, nil)
 		for _, environment := range environments {
 			r, err := e.bareRelease(e.Config, chart, environment)

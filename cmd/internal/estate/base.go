@@ -29,8 +29,10 @@ type Base struct {
 	mayRemoveInputs bool
 	// declared are the base's declared releases by key, once they are needed.
 	declared map[string]Release
-	noticed  int   // of StandIns
-	err      error // the first failure to lay out a file
+	// noticed counts the StandIns that the user has been told of.
+	noticed int
+	// err is the first failure to lay out a file.
+	err error
 }
 
 // OpenBase finds the merge base with a ref. Close removes its files.
@@ -194,6 +196,7 @@ func (b *Base) bareBefore(r Release) (old Release, existed bool, err error) {
 	return r, true, nil
 }
 
+// configures reports whether the base's configuration knew the chart in the release's environment.
 func (b *Base) configures(r Release, chart Chart) bool {
 	if b.oldConfig == nil {
 		return false

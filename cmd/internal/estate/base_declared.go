@@ -59,7 +59,7 @@ func (b *Base) isSame(old, r Release) bool {
 		return before.Values == now.Values && (now.Values != "" || isUntouched(before.File, now.File) &&
 			before.Document == now.Document && slices.Equal(before.At, now.At) && slices.Equal(before.Key, now.Key))
 	}
-	// All else, whatever fields a release comes to have.
+	// All other fields are compared as JSON, so that a new one counts without a change here.
 	rest := func(r Release) string {
 		r.Chart, r.Declared, r.Reads, r.Cluster, r.History, r.Partial = Chart{}, render.Location{}, nil, nil, HistorySource{}, false
 		r.MayRead, r.Render.Layers, r.Render.Repository, r.Render.Kinds = nil, nil, "", nil

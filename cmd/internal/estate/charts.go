@@ -20,7 +20,13 @@ type noChartError struct{ error }
 func (e *Estate) chartsAskedFor(declared []Release) ([]Chart, error) {
 	paths := e.query.Paths
 	if len(paths) == 0 {
-		charts, err := e.configuredCharts(!e.takesAll())
+		charts, notAllowed, err := e.configuredCharts()
+		e.LeftOut, e.Unreached = append(e.LeftOut, notAllowed...), e.Unreached+len(notAllowed)
+		if !e.takesAll() {
+			charts = slices.DeleteFunc(charts, func(chart Chart) bool {
+				return chart.Kind != Remote && !workdir.Holds(".", chart.Path) && !workdir.Holds(chart.Path, ".")
+			})
+		}
 		if err != nil || len(charts) > 0 || len(e.LeftOut) > 0 {
 			return charts, err
 		}

@@ -28,9 +28,9 @@ func (e *Estate) Clusters() ([][]Release, error) {
 	return groupByCluster(all, given), nil
 }
 
-// groupByCluster takes an environment for one cluster, and so too environments that have the same
-// cluster files, unless they install the same release. The last so many cluster files of a selected
-// release are from the command line.
+// groupByCluster takes each environment to be one cluster. Environments with the same cluster files share one,
+// unless they install the same release. given is how many of a selected release's cluster files, counted
+// from the end, are from the command line.
 func groupByCluster(releases []Release, given int) [][]Release {
 	type place struct{ environment, files string }
 	var places []place
@@ -57,7 +57,8 @@ func groupByCluster(releases []Release, given int) [][]Release {
 		if hasFiles && first != nil && first.add(g.releases...) {
 			continue
 		}
-		if groups = append(groups, g); hasFiles && first == nil {
+		groups = append(groups, g)
+		if hasFiles && first == nil {
 			byFiles[at.files] = g
 		}
 	}
@@ -95,12 +96,11 @@ func (e *Estate) NamesNoRelease() bool {
 	return (len(e.query.Cluster) > 0 || e.query.Live != nil) && len(e.query.Paths) == 0 && !slices.ContainsFunc(e.Releases, func(r Release) bool { return !r.Assumed })
 }
 
-// ClusterAlone is no release, but has the cluster files of the command line.
+// ClusterAlone returns a release with no chart, which only carries the command line's cluster files.
 func (e *Estate) ClusterAlone() (Release, error) {
-	quiet := *e
-	quiet.query = Query{Cluster: e.query.Cluster, Render: e.query.Render}
-	quiet.query.Live = e.query.Live
-	return quiet.prepare(Release{})
+	alone := *e
+	alone.query = Query{Cluster: e.query.Cluster, Render: e.query.Render, Live: e.query.Live}
+	return alone.prepare(Release{})
 }
 
 // KnowsNoRelease reports whether a run over the whole repository found only charts, and no values to install them with.

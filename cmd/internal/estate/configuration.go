@@ -7,17 +7,15 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/workdir"
 )
 
-// configuredCharts are those that `charts` lists: all, or only those in or around the working directory.
-func (e *Estate) configuredCharts(onlyNear bool) ([]Chart, error) {
-	var charts []Chart
+// configuredCharts are those that `charts` lists. notAllowed has a phrase for each remote one that needs a flag.
+func (e *Estate) configuredCharts() (charts []Chart, notAllowed []string, err error) {
 	for _, entry := range e.Config.Charts {
 		if entry.IsRemote() {
 			chart, needs, err := e.configuredRemote(entry)
 			if err != nil {
-				return nil, err
+				return nil, nil, err
 			} else if needs != "" {
-				e.Unreached++
-				e.LeftOut = append(e.LeftOut, fmt.Sprintf("%s, which needs %s", chart.Name, needs))
+				notAllowed = append(notAllowed, fmt.Sprintf("%s, which needs %s", chart.Name, needs))
 			} else {
 				charts = append(charts, chart)
 			}
@@ -25,19 +23,15 @@ func (e *Estate) configuredCharts(onlyNear bool) ([]Chart, error) {
 		}
 		path, err := e.Config.LocateChart(entry)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		found, err := e.resolveCharts(workdir.Relative(path))
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", e.Config.Path, err)
+			return nil, nil, fmt.Errorf("%s: %w", e.Config.Path, err)
 		}
-		for _, chart := range found {
-			if !onlyNear || workdir.Holds(".", chart.Path) || workdir.Holds(chart.Path, ".") {
-				charts = append(charts, chart)
-			}
-		}
+		charts = append(charts, found...)
 	}
-	return charts, nil
+	return charts, notAllowed, nil
 }
 
 // configuredReleases are those that `releases` lists.

@@ -13,7 +13,7 @@ import (
 
 // dependencies are those that a chart's charts/ folder lacks.
 type dependencies struct {
-	// found have their paths, and pulls are those of them that are remote.
+	// found are those that can be had, with their paths. pulls are the remote ones among them.
 	found []render.Dependency
 	pulls []remote.Chart
 	// lacking says why one cannot be had, and needs what would bring it.
@@ -22,25 +22,25 @@ type dependencies struct {
 }
 
 // addDependencies gives each release what `helm dependency build` would, and writes nothing into its
-// chart. A bare chart that lacks one is left for the render to report.
+// chart. A bare chart that lacks one is left for the render to report. Without pull, it only skips what it could not supply.
 func (e *Estate) addDependencies(releases []Release, pull bool) error {
 	mayGet := len(e.query.PullFrom) > 0 || len(e.chartSources()) > 0
-	asks := func(r Release) bool {
+	mayLack := func(r Release) bool {
 		isUnpacked := r.Chart.Kind == Folder || r.Chart.Remote.Git != "" && pull
 		return isUnpacked && r.isCheckable() && (r.IsDeclared() || mayGet) && len(r.Render.Dependencies) == 0
 	}
-	if err := e.findDependencies(slices.DeleteFunc(slices.Clone(releases), func(r Release) bool { return !asks(r) })); err != nil {
+	if err := e.findDependencies(slices.DeleteFunc(slices.Clone(releases), func(r Release) bool { return !mayLack(r) })); err != nil {
 		return err
 	}
 	var pulls []remote.Chart
 	for _, r := range releases {
-		if d := e.downloads.dependencies[r.Chart.Path]; asks(r) && pull && d.lacking == "" {
+		if d := e.downloads.dependencies[r.Chart.Path]; mayLack(r) && pull && d.lacking == "" {
 			pulls = append(pulls, d.pulls...)
 		}
 	}
 	failures := e.pullAll(pulls)
 	for i, r := range releases {
-		if !asks(r) {
+		if !mayLack(r) {
 			continue
 		}
 		d := e.downloads.dependencies[r.Chart.Path]
@@ -124,7 +124,8 @@ func (e *Estate) resolveDependency(d *dependencies, wanted render.Dependency) Ch
 		return ""
 	}
 	wanted.Path = chart.Path
-	if d.found = append(d.found, wanted); chart.Kind == Remote {
+	d.found = append(d.found, wanted)
+	if chart.Kind == Remote {
 		d.pulls = append(d.pulls, chart.Remote)
 	}
 	return chart.Kind

@@ -34,7 +34,7 @@ type Estate struct {
 	query Query
 	// unsearched and configurations are as in Discovered.
 	unsearched, configurations []string
-	// unreadConfigurations are those that the user has been told of.
+	// unreadConfigurations are those that cannot be read, once the user has been told.
 	unreadConfigurations []string
 	live                 liveState
 	// located are the charts that discovery has asked for.
@@ -58,7 +58,7 @@ type Host struct {
 type resources struct {
 	Host
 	ctx context.Context
-	// checkout is the Repository of the present.
+	// checkout is the work tree, even for the estate at --base, whose Repository is a temporary folder.
 	checkout string
 	// pipes hold what was read from stdin and other pipes, by the name that workers know it by.
 	pipes     map[string][]byte
@@ -108,8 +108,7 @@ func (e *Estate) Close() {
 
 func (r *resources) noticef(format string, args ...any) { r.Notice(fmt.Sprintf(format, args...)) }
 
-// Everything finds all the releases of the repository, selected or not, as files would declare them
-// in place of those on disk.
+// Everything finds all the releases of the repository, selected or not. files, if any, replace those on disk.
 func (e *Estate) Everything(files Files) ([]Release, error) {
 	if e.live.installed {
 		return slices.Clone(e.Releases), nil
@@ -121,12 +120,14 @@ func (e *Estate) Everything(files Files) ([]Release, error) {
 	var all []Release
 	selected, partial := map[string]bool{}, map[string]bool{}
 	for _, r := range e.Releases {
-		if selected[r.Key], partial[r.Key] = true, r.Partial; !r.IsDeclared() {
+		selected[r.Key], partial[r.Key] = true, r.Partial
+		if !r.IsDeclared() {
 			all = append(all, r)
 		}
 	}
 	for _, r := range declared {
-		if r.Partial = partial[r.Key]; selected[r.Key] {
+		r.Partial = partial[r.Key]
+		if selected[r.Key] {
 			if r, err = e.prepare(r); err != nil {
 				return nil, err
 			}
@@ -146,6 +147,7 @@ func (e *Estate) Everything(files Files) ([]Release, error) {
 func (e *Estate) loadConfig() (err error) {
 	start := commonFolder(e.query.Paths)
 	e.Repository, e.Config = workdir.Repository(start, start), &config.Config{}
+	e.checkout = e.Repository
 	path, repository := e.query.ConfigFile, e.Repository
 	switch {
 	case e.query.NoConfig && path != "":
@@ -192,7 +194,7 @@ func (e *Estate) declaredReleases(files Files) ([]Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	// With nothing of a tool's on disk, an edit of values cannot bring anything to find.
+	// If no tool declares anything on disk, an edit of values cannot change that, so the search is not repeated.
 	known, searched := e.found[e.Repository]
 	if !searched || slices.ContainsFunc(known, func(r Release) bool { return r.Tool != "" }) {
 		discovered, err := e.discoveredReleases(found, files)

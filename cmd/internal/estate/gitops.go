@@ -52,7 +52,8 @@ func (e *Estate) discoveredReleases(configured []Release, files Files) ([]Releas
 		}
 		chart, needs, skipped := e.chartOfDeclared(d.Chart)
 		r := e.newRelease(chart, d.Environment, settings)
-		if r.IsParent = d.IsParent; d.Skipped == "" {
+		r.IsParent = d.IsParent
+		if d.Skipped == "" {
 			r.Needs = needs
 		}
 		r.Name, r.Namespace, r.Tool, r.Declared, r.Reads, r.Skipped = d.Name, d.Namespace, d.Tool, d.At, d.Reads, cmp.Or(d.Skipped, skipped)

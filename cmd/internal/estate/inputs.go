@@ -22,9 +22,10 @@ func IsPipe(name string) bool { return strings.HasPrefix(name, "<") && strings.H
 // prepare lays the command line over a release. It checks that the files named there exist, and
 // reads those that a worker could not: pipes.
 func (e *Estate) prepare(r Release) (Release, error) {
-	own := len(r.Render.Layers)
-	if !r.IsDeclared() {
-		own = 0
+	// A fault in a declared release's own layers is left for its render to report, so that it stops no other.
+	own := 0
+	if r.IsDeclared() {
+		own = len(r.Render.Layers)
 	}
 	r = e.query.layOver(r)
 	if helm := e.query.HelmNamespace; helm != "" && helm != r.Namespace && e.query.Live == nil && e.query.Render.Namespace == "" {
@@ -57,7 +58,8 @@ func (e *Estate) readInput(r *Release, kind string, path *string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the %s %s: %w", kind, *path, safefile.Cause(err))
 	}
-	if *path = name; IsPipe(name) {
+	*path = name
+	if IsPipe(name) {
 		r.Render.Contents[name] = e.pipes[name]
 	}
 	return nil

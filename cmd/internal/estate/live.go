@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/config"
+	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
 	"github.com/chartfit/chartfit/cmd/internal/live"
 	"github.com/chartfit/chartfit/cmd/internal/suggest"
 	"github.com/chartfit/chartfit/cmd/internal/workdir"
@@ -79,11 +80,11 @@ func (e *Estate) selectLive() error {
 	if e.live.installed && !e.query.NoConfig && q.Chart == "" {
 		_, inGit := workdir.GitRoot(".")
 		if inGit || e.Config.Path != "" {
-			declared, err := e.declaredReleases(nil)
+			releases, err := e.declaredReleases(nil)
 			if err != nil {
 				return err
 			}
-			e.live.installed = !slices.ContainsFunc(declared, func(r Release) bool { return e.isNamed(r.Name) })
+			e.live.installed = !slices.ContainsFunc(releases, func(r Release) bool { return e.isNamed(r.Name) })
 		}
 	}
 	find := e.selectReleases
@@ -99,11 +100,11 @@ func (e *Estate) selectLive() error {
 	for _, r := range e.Releases {
 		namespaces, environments = append(namespaces, r.InstalledIn()), append(environments, r.Environment)
 	}
-	environments = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(environments))), func(name string) bool { return name == "" })
+	environments = slices.DeleteFunc(declared.SortedSet(environments), func(name string) bool { return name == "" })
 	if len(environments) > 1 && len(e.query.Environments) == 0 {
 		return fmt.Errorf("the repository has the environments %s; say with --env which of them the context %q runs", strings.Join(environments, ", "), q.Cluster.Context)
 	}
-	facts, err := q.Cluster.Facts(slices.Compact(slices.Sorted(slices.Values(namespaces))))
+	facts, err := q.Cluster.Facts(declared.SortedSet(namespaces))
 	e.pipes[liveFacts] = facts
 	for i := range e.Releases {
 		e.addLiveFacts(&e.Releases[i])
@@ -111,14 +112,17 @@ func (e *Estate) selectLive() error {
 	return err
 }
 
-// addLiveFacts lets the cluster speak in place of the files that describe it.
+// addLiveFacts replaces the configured cluster files and Kubernetes version with what was read from the cluster.
 func (e *Estate) addLiveFacts(r *Release) {
 	if e.pipes[liveFacts] == nil {
 		return
 	}
 	cluster := e.query.Live.Cluster
-	r.Cluster, r.Render.Contents[liveFacts] = slices.Concat([]string{liveFacts}, r.Cluster[len(r.Cluster)-len(e.query.Cluster):]), e.pipes[liveFacts]
-	r.Render.KubeVersion, r.Render.APIVersions = cmp.Or(e.query.Render.KubeVersion, cluster.Version), slices.Concat(r.Render.APIVersions, cluster.APIVersions)
+	fromFlags := r.Cluster[len(r.Cluster)-len(e.query.Cluster):]
+	r.Cluster = slices.Concat([]string{liveFacts}, fromFlags)
+	r.Render.Contents[liveFacts] = e.pipes[liveFacts]
+	r.Render.KubeVersion = cmp.Or(e.query.Render.KubeVersion, cluster.Version)
+	r.Render.APIVersions = slices.Concat(r.Render.APIVersions, cluster.APIVersions)
 	r.Render.Lookup = e.live.lookups[r.Key]
 }
 
@@ -144,7 +148,8 @@ func (e *Estate) selectInstalled() error {
 	}
 	var known []string
 	for _, s := range stored {
-		if known = append(known, s.Name); e.isNamed(s.Name) {
+		known = append(known, s.Name)
+		if e.isNamed(s.Name) {
 			if err := e.addStored(s); err != nil {
 				return err
 			}

@@ -40,7 +40,7 @@ func Hosts(needs []Need) (hosts []string) {
 			hosts = append(hosts, need.Host)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(hosts)))
+	return declared.SortedSet(hosts)
 }
 
 // noticeNeeds tells the flags that would check the selected releases that lack a chart.
@@ -113,5 +113,5 @@ func LikelySources(needs []Need, charts []string, repository string) (folders ma
 			}
 		}
 	}
-	return folders, slices.Compact(slices.Sorted(slices.Values(remotes)))
+	return folders, declared.SortedSet(remotes)
 }

@@ -65,8 +65,7 @@ func (e *Estate) locate(charts []declared.Chart, known map[declared.Chart]Chart)
 
 // describedCharts are the releases that `charts` gives values or environments for.
 func (e *Estate) describedCharts() (releases []Release) {
-	quiet := *e
-	charts, _ := quiet.configuredCharts(false) // the selection reports a fault in them
+	charts, _, _ := e.configuredCharts() // the selection reports a fault in them
 	for _, chart := range charts {
 		environments, _ := e.environmentsOf(chart, nil)
 		for _, environment := range environments {

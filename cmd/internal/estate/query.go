@@ -18,7 +18,7 @@ type Query struct {
 	Environments []string
 	// Render is laid over each selected release. Its Release and Namespace name a bare chart's, and pick among declared ones.
 	Render render.Options
-	// HelmNamespace is the -n that Helm swallowed. Where none was given, Helm passes the namespace of
+	// HelmNamespace is the -n that Helm takes for itself before it runs a plugin. Where none was given, Helm passes the namespace of
 	// the kubectl context, which is why the configuration wins over it.
 	HelmNamespace string
 	Cluster       []string

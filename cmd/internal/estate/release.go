@@ -41,12 +41,12 @@ type Release struct {
 	Installation *Installation
 	// Skipped says why it cannot be checked.
 	Skipped string
-	// Needs are the charts from elsewhere for want of which it is skipped.
+	// SkippedGist, if set, is Skipped without names, for a summary of the releases that are skipped alike.
+	SkippedGist string
+	// Needs are the remote charts that it lacks, if it is skipped for that.
 	Needs []Need
 	// IsParent is true if the Applications that it prints are releases of their own.
 	IsParent bool
-	// SkippedGist, if set, is what Skipped has in common with other reasons of its kind.
-	SkippedGist string
 	// Broken says why it cannot be installed, where that shows without a render.
 	Broken string
 

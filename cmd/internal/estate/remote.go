@@ -142,8 +142,8 @@ func (e *Estate) fetch(releases []Release) error {
 	return e.addDependencies(releases, true)
 }
 
-// Foresee skips the releases that Pull would skip for want of a flag. It contacts nobody.
-func (e *Estate) Foresee(releases []Release) error {
+// DryRunPull skips the releases that Pull would skip because a flag is missing. It contacts no server.
+func (e *Estate) DryRunPull(releases []Release) error {
 	err := e.addDependencies(releases, false)
 	e.noticeNeeds(releases)
 	return err

@@ -46,7 +46,7 @@ func (e *Estate) selectReleases() error {
 		reached = nil
 	}
 	if len(reached) > 0 {
-		charts = e.withoutFixtures(e.withoutUsed(charts, declared))
+		charts = e.withoutFixtures(e.withoutUsed(charts, declared, q))
 	}
 	for _, r := range picked {
 		if r, err = e.prepare(r); err != nil {
@@ -79,15 +79,14 @@ func (e *Estate) looksForDeclared() bool {
 	return len(q.Paths) == 0 || onDisk && !q.NoConfig && !q.GivesValues() || len(q.Environments) > 0
 }
 
-func (e *Estate) environments(declared []Release) []string {
+func (e *Estate) environments(releases []Release) []string {
 	names := e.Config.AllEnvironments()
-	for _, r := range declared {
+	for _, r := range releases {
 		if r.Environment != "" {
 			names = append(names, r.Environment)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return declared.SortedSet(names)
 }
 
 // chosenEnvironments expands --env.
@@ -112,7 +111,7 @@ func (e *Estate) chosenEnvironments(declared []Release) (chosen []string, err er
 // reached keeps the declared releases whose chart, declaration or values lie in the paths given, or else in the working directory.
 func (e *Estate) reached(declared []Release, charts []Chart) []Release {
 	q := e.query
-	if len(q.Paths) > 0 && len(charts) > 0 && q.GivesValues() && !slices.ContainsFunc(declared, e.isConfigured) {
+	if len(q.Paths) > 0 && len(charts) > 0 && q.GivesValues() && !slices.ContainsFunc(declared, Release.isConfigured) {
 		return nil
 	}
 	reached := slices.DeleteFunc(slices.Clone(declared), func(r Release) bool {
@@ -122,7 +121,7 @@ func (e *Estate) reached(declared []Release, charts []Chart) []Release {
 		return !slices.ContainsFunc(q.Paths, r.liesIn) && !slices.ContainsFunc(charts, func(c Chart) bool { return c.Name == r.Chart.Name })
 	})
 	isOneChart := len(q.Paths) == 1 && len(charts) == 1
-	if q.Installed && isOneChart && q.Render.Release == "" && len(q.Environments) == 0 && len(reached) > 0 && !slices.ContainsFunc(reached, e.isConfigured) {
+	if q.Installed && isOneChart && q.Render.Release == "" && len(q.Environments) == 0 && len(reached) > 0 && !slices.ContainsFunc(reached, Release.isConfigured) {
 		e.noticef("this is %s with its own defaults; for the %s that the repository declares, give no path, or pick one with --release",
 			charts[0].Name, report.Plural(len(reached), "release"))
 		return nil
@@ -130,7 +129,8 @@ func (e *Estate) reached(declared []Release, charts []Chart) []Release {
 	return reached
 }
 
-func (e *Estate) isConfigured(r Release) bool { return r.Tool == "" }
+// isConfigured tells an entry of `releases` from a release that a deployment tool declares.
+func (r Release) isConfigured() bool { return r.Tool == "" }
 
 // takesAll reports whether a command line with no paths means the whole repository, and not only what is near.
 func (e *Estate) takesAll() bool {
@@ -168,13 +168,13 @@ func (e *Estate) narrowing() string {
 	return strings.Join(flags, " ")
 }
 
-// withoutUsed leaves out the charts that nothing describes, where declared releases say what is really installed.
-func (e *Estate) withoutUsed(charts []Chart, declared []Release) []Chart {
+// withoutUsed leaves out the charts that declared releases use, unless the configuration gives them values of their own.
+// If the query asks for what is installed, it also leaves out those that are only found on disk.
+func (e *Estate) withoutUsed(charts []Chart, declared []Release, q Query) []Chart {
 	used := map[string]bool{}
 	for _, r := range declared {
-		used[r.Chart.Name] = used[r.Chart.Name] || r.Skipped == "" || len(e.query.Paths) == 0
+		used[r.Chart.Name] = used[r.Chart.Name] || r.Skipped == "" || len(q.Paths) == 0
 	}
-	q := e.query
 	onlyDeclared := q.Installed || cmp.Or(q.Render.Release, q.Render.Namespace) != "" || q.Live != nil
 	return slices.DeleteFunc(charts, func(chart Chart) bool {
 		entry := e.Config.ChartFor(chart.configKey())
@@ -250,7 +250,8 @@ func (e *Estate) One() (Release, error) {
 // IsSingle reports whether the command line names one release, and not a set that happens to hold one.
 func (e *Estate) IsSingle() bool {
 	paths, first := e.query.Paths, e.Releases[0]
-	return len(e.Releases) == 1 && len(e.live.names) == 1 || len(e.Releases) == 1 && len(paths) == 1 && (!first.IsDeclared() || workdir.Relative(paths[0]) == first.Chart.Path)
+	namesItsChart := len(paths) == 1 && (!first.IsDeclared() || workdir.Relative(paths[0]) == first.Chart.Path)
+	return len(e.Releases) == 1 && (len(e.live.names) == 1 || namesItsChart)
 }
 
 // MayShareFiles reports whether the releases have values files that other releases may read.

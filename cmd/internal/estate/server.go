@@ -11,7 +11,7 @@ import (
 
 // FindServer resolves a query's one server of history, without looking for releases. It is not set if nothing names one.
 func FindServer(query Query) (HistorySource, error) {
-	e := &Estate{query: query}
+	e := &Estate{query: query, resources: &resources{}}
 	if err := e.loadConfig(); err != nil {
 		return HistorySource{}, err
 	}

@@ -2,7 +2,7 @@
 // what changed, and lays out that commit's files in a temporary folder. It never writes to the
 // work tree, the index or the object store.
 //
-// Paths that go in and out are the file system's; inside, a "name" is a path from the repository's
+// Arguments and results are paths of the file system. Inside the package, a "name" is a path from the repository's
 // root with forward slashes, as git prints it.
 package gitbase
 

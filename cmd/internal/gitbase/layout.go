@@ -49,7 +49,7 @@ func (b *Base) LayOut(ctx context.Context, path string) (string, error) {
 	return "", nil
 }
 
-// layOut writes the base's old, which is now called current.
+// layOut writes what the base has under the name old. Its name in the work tree is current.
 func (b *Base) layOut(ctx context.Context, old, current string) error {
 	if b.laidOut[old] || len(b.laidOut) > len(b.files)+maxReach {
 		return nil
@@ -69,5 +69,5 @@ func (b *Base) layOut(ctx context.Context, old, current string) error {
 			return err
 		}
 	}
-	return b.borrow(ctx, old, current)
+	return b.copyUncommitted(ctx, old, current)
 }

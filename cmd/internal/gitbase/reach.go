@@ -116,7 +116,8 @@ func reach(root string, queue []string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for seen := map[string]bool{}; len(queue) > 0 && len(seen) <= maxReach; queue = queue[1:] {
 			if name := queue[0]; !seen[name] {
-				if seen[name] = true; !yield(name) {
+				seen[name] = true
+				if !yield(name) {
 					return
 				}
 				queue = append(queue, reachedFrom(root, name)...)

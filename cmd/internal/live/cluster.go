@@ -83,7 +83,7 @@ func Connect(ctx context.Context, options Options) (*Cluster, error) {
 	return c, nil
 }
 
-// readOnly makes sure of what the rest of the package promises.
+// readOnly refuses every request that could change the cluster.
 type readOnly struct{ next http.RoundTripper }
 
 func (r readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -122,8 +122,8 @@ type request struct {
 	kind            schema.GroupVersionKind // its version may be empty
 	namespace, name string
 	labels          string
-	// loss says what the run goes without if that is forbidden. With none, a refusal is not told.
-	loss string
+	// ifForbidden tells the user what the run goes without if the request is forbidden. If it is empty, nothing is said.
+	ifForbidden string
 }
 
 func kindOf(group, kind string) schema.GroupVersionKind {
@@ -142,10 +142,12 @@ func (c *Cluster) read(r request, visit func(*unstructured.Unstructured)) (allow
 		client, where = c.objects.Resource(mapping.Resource).Namespace(r.namespace), "the namespace "+r.namespace
 	}
 	if r.name != "" {
+		if len(rest.IsValidPathSegmentName(r.name)) > 0 {
+			return true, nil // no object can have that name
+		}
 		var object *unstructured.Unstructured
-		if verb = "get"; len(rest.IsValidPathSegmentName(r.name)) > 0 {
-			return true, nil
-		} else if object, err = client.Get(c.ctx, r.name, metav1.GetOptions{}); err == nil {
+		verb = "get"
+		if object, err = client.Get(c.ctx, r.name, metav1.GetOptions{}); err == nil {
 			visit(object)
 		}
 	} else {
@@ -156,8 +158,8 @@ func (c *Cluster) read(r request, visit func(*unstructured.Unstructured)) (allow
 		return true, nil
 	case !apierrors.IsForbidden(err):
 		return false, fmt.Errorf("cannot %s %s in %s: %w", verb, resource, where, err)
-	case r.loss != "":
-		c.notice(fmt.Sprintf("you may not %s %s in %s, so %s", verb, resource, where, r.loss))
+	case r.ifForbidden != "":
+		c.notice(fmt.Sprintf("you may not %s %s in %s, so %s", verb, resource, where, r.ifForbidden))
 	}
 	return false, nil
 }
@@ -177,11 +179,11 @@ func (c *Cluster) listPages(client dynamic.ResourceInterface, labels string, vis
 	}
 }
 
-// readWidely reads the whole cluster, or else those namespaces. allowed is true only for the first.
-func (c *Cluster) readWidely(r request, namespaces []string, visit func(*unstructured.Unstructured)) (allowed bool, err error) {
+// readEverywhere reads the whole cluster, or else those namespaces. allowed is true only for the first.
+func (c *Cluster) readEverywhere(r request, namespaces []string, visit func(*unstructured.Unstructured)) (allowed bool, err error) {
 	everywhere := r
 	if len(namespaces) > 0 {
-		everywhere.loss = ""
+		everywhere.ifForbidden = ""
 	}
 	if allowed, err = c.read(everywhere, visit); allowed || err != nil {
 		return allowed, err

@@ -17,7 +17,7 @@ import (
 func (c *Cluster) Facts(namespaces []string) ([]byte, error) {
 	var items [][]byte
 	add := func(object *unstructured.Unstructured) {
-		withoutNoise(object)
+		dropBookkeeping(object)
 		if spec, ok := object.Object["spec"].(map[string]any); ok && object.GetKind() == "Pod" {
 			delete(spec, "volumes")
 			for _, list := range []string{"containers", "initContainers"} {
@@ -33,27 +33,27 @@ func (c *Cluster) Facts(namespaces []string) ([]byte, error) {
 		items = append(items, text)
 	}
 	for _, r := range []request{
-		{kind: kindOf("", "ResourceQuota"), loss: "quotas there are not checked"},
-		{kind: kindOf("", "LimitRange"), loss: "its defaults and bounds are not checked"},
+		{kind: kindOf("", "ResourceQuota"), ifForbidden: "quotas there are not checked"},
+		{kind: kindOf("", "LimitRange"), ifForbidden: "its defaults and bounds are not checked"},
 		{kind: kindOf("autoscaling", "HorizontalPodAutoscaler")},
 	} {
-		if _, err := c.readWidely(r, namespaces, add); err != nil {
+		if _, err := c.readEverywhere(r, namespaces, add); err != nil {
 			return nil, err
 		}
 	}
-	allPods, err := c.readWidely(request{kind: kindOf("", "Pod"), loss: "what already runs there is not counted"}, namespaces, add)
+	allPods, err := c.readEverywhere(request{kind: kindOf("", "Pod"), ifForbidden: "what already runs there is not counted"}, namespaces, add)
 	switch {
 	case err != nil:
 	case allPods:
-		_, err = c.read(request{kind: kindOf("", "Node"), loss: "nothing is checked against the nodes"}, add)
+		_, err = c.read(request{kind: kindOf("", "Node"), ifForbidden: "nothing is checked against the nodes"}, add)
 	default: // the nodes would look emptier than they are
 		c.notice("you may not list pods in the whole cluster, so nothing is checked against the nodes")
 	}
 	return slices.Concat([]byte(`{"apiVersion": "v1", "kind": "List", "items": [`+"\n"), bytes.Join(items, []byte(",\n")), []byte("\n]}\n")), err
 }
 
-// withoutNoise drops what the server and kubectl add to an object. The latter repeats the whole object, a Secret's data too.
-func withoutNoise(object *unstructured.Unstructured) {
+// dropBookkeeping drops the managed fields, and the annotation in which kubectl repeats the whole object.
+func dropBookkeeping(object *unstructured.Unstructured) {
 	object.SetManagedFields(nil)
 	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 }
@@ -61,9 +61,9 @@ func withoutNoise(object *unstructured.Unstructured) {
 // Lookup answers one call of a template's lookup function. A Secret comes with stand-ins for its values.
 func (c *Cluster) Lookup(call render.LookupCall) (objects []map[string]any, err error) {
 	_, err = c.read(request{
-		kind: schema.FromAPIVersionAndKind(call.APIVersion, call.Kind), namespace: call.Namespace, name: call.Name, loss: "a template's lookup finds nothing there",
+		kind: schema.FromAPIVersionAndKind(call.APIVersion, call.Kind), namespace: call.Namespace, name: call.Name, ifForbidden: "a template's lookup finds nothing there",
 	}, func(object *unstructured.Unstructured) {
-		withoutNoise(object)
+		dropBookkeeping(object)
 		if object.GetKind() == "Secret" {
 			render.HideSecretValues(object.Object)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -18,6 +19,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
+
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 // Store is a Service that answers Prometheus' queries.
@@ -44,43 +47,43 @@ func (s Store) addressAt(server *url.URL) string {
 
 // storeKinds know a Service by its name and its labels. Prometheus comes first, since it surely holds this cluster alone.
 var storeKinds = []struct {
-	product, words string
-	port           int32
-	path           string
+	product string
+	pattern func() *regexp.Regexp
+	port    int32
+	path    string
 }{
-	{"Prometheus", `prometheus`, 9090, ""},
-	{"VictoriaMetrics", `vmsingle|victoria-metrics-single`, 8428, ""},
-	{"VictoriaMetrics", `vmselect`, 8481, "/select/0/prometheus"},
-	{"Thanos", `thanos.*quer(y|ier)`, 9090, ""},
-	{"Mimir", `mimir.*(gateway|nginx)`, 80, "/prometheus"},
-	{"Mimir", `mimir.*query-frontend`, 8080, "/prometheus"},
+	{"Prometheus", lazy.Regexp(`prometheus`), 9090, ""},
+	{"VictoriaMetrics", lazy.Regexp(`vmsingle|victoria-metrics-single`), 8428, ""},
+	{"VictoriaMetrics", lazy.Regexp(`vmselect`), 8481, "/select/0/prometheus"},
+	{"Thanos", lazy.Regexp(`thanos.*quer(y|ier)`), 9090, ""},
+	{"Mimir", lazy.Regexp(`mimir.*(gateway|nginx)`), 80, "/prometheus"},
+	{"Mimir", lazy.Regexp(`mimir.*query-frontend`), 8080, "/prometheus"},
 }
 
 // companions are named after a store, and answer no queries.
-const companions = `exporter|operator$|operator |alertmanager|pushgateway|kube-state-metrics|adapter|agent|grafana|webhook|discovery|sidecar|grpc|ruler|` +
-	`coredns|kubelet|kube-(etcd|proxy|dns|scheduler|controller-manager)`
+var companions = lazy.Regexp(`exporter|operator$|operator |alertmanager|pushgateway|kube-state-metrics|adapter|agent|grafana|webhook|discovery|sidecar|grpc|ruler|` +
+	`coredns|kubelet|kube-(etcd|proxy|dns|scheduler|controller-manager)`)
 
 // storeOf recognises a Service. One that the user named counts as a Prometheus if it is nothing else.
 func storeOf(service *corev1.Service, named bool) (Store, bool) {
 	labels := service.Labels
 	words := strings.Join([]string{service.Name, labels["app.kubernetes.io/name"], labels["app"], labels["app.kubernetes.io/component"], labels["component"]}, " ")
-	matches := func(pattern string) bool { return regexp.MustCompile(pattern).MatchString(words) }
 	store := Store{Product: storeKinds[0].product, Namespace: service.Namespace, Name: service.Name, rank: -1}
 	for i, kind := range storeKinds { // a later one is more specific, as in prometheus-thanos-query
-		if matches(kind.words) {
+		if kind.pattern().MatchString(words) {
 			store.Product, store.path, store.rank = kind.product, kind.path, i
 		}
 	}
-	if len(service.Spec.Ports) == 0 || !named && (store.rank < 0 || matches(companions)) {
+	if len(service.Spec.Ports) == 0 || !named && (store.rank < 0 || companions().MatchString(words)) {
 		return store, false
 	}
-	fitness := func(port corev1.ServicePort) int {
+	preference := func(port corev1.ServicePort) int {
 		if port.Port == storeKinds[max(store.rank, 0)].port {
-			return 9
+			return math.MaxInt
 		}
 		return slices.Index([]string{"http-metrics", "https", "web", "http-web", "http"}, port.Name)
 	}
-	port := slices.MaxFunc(service.Spec.Ports, func(a, b corev1.ServicePort) int { return cmp.Compare(fitness(a), fitness(b)) })
+	port := slices.MaxFunc(service.Spec.Ports, func(a, b corev1.ServicePort) int { return cmp.Compare(preference(a), preference(b)) })
 	store.Port, store.https = port.Port, port.Name == "https"
 	return store, true
 }
@@ -168,7 +171,7 @@ func (c *Cluster) stores(named, near string) (stores []Store, err error) {
 	if named == "" {
 		usual := slices.Compact(slices.Sorted(slices.Values([]string{near, "monitoring", "observability", "prometheus"})))
 		var allowed bool
-		if allowed, err = c.readWidely(request{kind: kindOf("", "Service")}, usual, add); err == nil && !allowed {
+		if allowed, err = c.readEverywhere(request{kind: kindOf("", "Service")}, usual, add); err == nil && !allowed {
 			c.notice("you may not list services in the whole cluster, so a metrics store is looked for only in the namespaces " + strings.Join(usual, ", "))
 		}
 		// The operator's own Service stands for the same pods as the one that a chart adds.

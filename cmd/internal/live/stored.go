@@ -55,7 +55,7 @@ func (c *Cluster) Releases(namespace string, mostBytes int64) ([]*Stored, error)
 	for _, kind := range []string{"Secret", "ConfigMap"} { // Helm's two drivers
 		r := request{
 			kind: kindOf("", kind), namespace: namespace, labels: "owner=helm,status in (deployed,failed,pending-install,pending-upgrade,pending-rollback)",
-			loss: "any release that Helm keeps in them is advised on as plain workloads, with no patch",
+			ifForbidden: "any release that Helm keeps in them is advised on as plain workloads, with no patch",
 		}
 		_, err := c.read(r, func(object *unstructured.Unstructured) {
 			labels := object.GetLabels()
@@ -64,7 +64,8 @@ func (c *Cluster) Releases(namespace string, mostBytes int64) ([]*Stored, error)
 			if labels["status"] == "deployed" {
 				next.rank[0] = 1
 			}
-			if next.payload, _, _ = unstructured.NestedString(object.Object, "data", "release"); kind == "Secret" {
+			next.payload, _, _ = unstructured.NestedString(object.Object, "data", "release")
+			if kind == "Secret" {
 				decoded, _ := base64.StdEncoding.DecodeString(next.payload) // the server encoded it
 				next.payload = string(decoded)
 			}

@@ -44,7 +44,7 @@ var (
 // Workloads lists those of a namespace, or of all if that is empty.
 func (c *Cluster) Workloads(namespace string) (workloads []Workload, err error) {
 	for _, kind := range workloadKinds {
-		if _, err := c.read(request{kind: kind, namespace: namespace, loss: "those that run there are not seen"}, func(object *unstructured.Unstructured) {
+		if _, err := c.read(request{kind: kind, namespace: namespace, ifForbidden: "those that run there are not seen"}, func(object *unstructured.Unstructured) {
 			workloads = append(workloads, newWorkload(object))
 		}); err != nil {
 			return nil, err
@@ -94,7 +94,7 @@ func (c *Cluster) Unowned(namespace string, releases []*Stored, wanted func(name
 	}
 	installed := installedBy(releases)
 	workloads = slices.DeleteFunc(workloads, func(w Workload) bool {
-		return installed[w.ObjectID] || isStoodFor(w, installed) || !wanted(applicationOf(w))
+		return installed[w.ObjectID] || isCoveredByOwner(w, installed) || !wanted(applicationOf(w))
 	})
 	if len(workloads) == 0 {
 		return nil, nil
@@ -111,7 +111,7 @@ func (c *Cluster) Unowned(namespace string, releases []*Stored, wanted func(name
 			unstructured.RemoveNestedField(w.object.Object, "spec", "replicas") // the autoscaler wrote it
 		}
 		for _, name := range configMapsOf(w.pod) {
-			r := request{kind: kindOf("", "ConfigMap"), namespace: w.Namespace, name: name, loss: "memory that is configured in one is not seen"}
+			r := request{kind: kindOf("", "ConfigMap"), namespace: w.Namespace, name: name, ifForbidden: "memory that is configured in one is not seen"}
 			if _, err := c.read(r, func(object *unstructured.Unstructured) { objects[key] = append(objects[key], object) }); err != nil {
 				return nil, err
 			}
@@ -138,8 +138,8 @@ func installedBy(releases []*Stored) map[render.ObjectID]bool {
 	return installed
 }
 
-// isStoodFor reports whether a release's own advice covers a workload that an operator made for it.
-func isStoodFor(w Workload, installed map[render.ObjectID]bool) bool {
+// isCoveredByOwner reports whether a release's own advice covers a workload that an operator made for it.
+func isCoveredByOwner(w Workload, installed map[render.ObjectID]bool) bool {
 	owner := metav1.GetControllerOf(w.object)
 	return owner != nil && installed[render.ObjectID{Kind: owner.Kind, Namespace: w.Namespace, Name: owner.Name}] &&
 		(strings.HasPrefix(owner.APIVersion, "monitoring.coreos.com/") || strings.HasPrefix(owner.APIVersion, "flagger.app/"))
@@ -155,7 +155,7 @@ func applicationOf(w Workload) string {
 func (c *Cluster) scalers(namespace string) (map[render.ObjectID][]*unstructured.Unstructured, error) {
 	byTarget := map[render.ObjectID][]*unstructured.Unstructured{}
 	for _, kind := range slices.SortedFunc(maps.Keys(targetFields), func(a, b schema.GroupVersionKind) int { return cmp.Compare(a.Kind, b.Kind) }) {
-		_, err := c.read(request{kind: kind, namespace: namespace, loss: "workloads are sized as if they had none"}, func(object *unstructured.Unstructured) {
+		_, err := c.read(request{kind: kind, namespace: namespace, ifForbidden: "workloads are sized as if they had none"}, func(object *unstructured.Unstructured) {
 			target, _, _ := unstructured.NestedStringMap(object.Object, "spec", targetFields[kind])
 			if owner := metav1.GetControllerOf(object); owner == nil || owner.Kind != "ScaledObject" {
 				id := render.ObjectID{Kind: cmp.Or(target["kind"], "Deployment"), Namespace: object.GetNamespace(), Name: target["name"]}
@@ -207,7 +207,7 @@ func asManifests(objects []*unstructured.Unstructured) []byte {
 			continue
 		}
 		seen[idOf(object)] = true
-		withoutNoise(object)
+		dropBookkeeping(object)
 		delete(object.Object, "status")
 		for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "ownerReferences"} {
 			unstructured.RemoveNestedField(object.Object, "metadata", field)

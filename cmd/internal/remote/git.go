@@ -6,16 +6,17 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 // scpForm is git's user@host:path.
-var scpForm = regexp.MustCompile(`^(?:[\w.-]+@)?(\w[\w.-]*):([^/:].*)$`)
+var scpForm = lazy.Regexp(`^(?:[\w.-]+@)?(\w[\w.-]*):([^/:].*)$`)
 
 // gitURL spells a repository as a URL, which git's scp form is not.
-func gitURL(repository string) string { return scpForm.ReplaceAllString(repository, "ssh://$1/$2") }
+func gitURL(repository string) string { return scpForm().ReplaceAllString(repository, "ssh://$1/$2") }
 
 // checkOut fetches one revision of a git repository into a new folder, with the user's own git and
 // its logins. Nothing of the repository is run, and no other host is contacted for it.
@@ -45,7 +46,7 @@ func checkOut(ctx context.Context, chart Chart, folder string, plainHTTP bool) e
 		cmd.Env = append(cmd.Env, "GIT_ALLOW_PROTOCOL="+protocols, "GIT_TERMINAL_PROMPT=0", "GIT_LFS_SKIP_SMUDGE=1")
 		if out, err := cmd.CombinedOutput(); err != nil {
 			cause, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(string(out)), "fatal: "), "\n")
-			return fmt.Errorf("cannot pull %s: git: %s", chart.Name(), urlSecrets.ReplaceAllString(cmp.Or(cause, err.Error()), "$1$2"))
+			return fmt.Errorf("cannot pull %s: git: %s", chart.Name(), urlSecrets().ReplaceAllString(cmp.Or(cause, err.Error()), "$1$2"))
 		}
 	}
 	return nil

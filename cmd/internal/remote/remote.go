@@ -15,10 +15,11 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 // Chart names a chart that is not on disk.
@@ -42,8 +43,8 @@ func (c Chart) split() (repository, name string) {
 }
 
 var (
-	inRepository = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
-	tagOrDigest  = regexp.MustCompile(`[:@][^/]*$`)
+	inRepository = lazy.Regexp(`^\w[\w.-]*/\w[\w.-]*$`)
+	tagOrDigest  = lazy.Regexp(`[:@][^/]*$`)
 )
 
 // IsURL reports whether a reference names its own host. One such as bitnami/redis does not: its host
@@ -55,7 +56,7 @@ func IsURL(reference string) bool {
 
 // MayBeInRepository reports whether text has the form repository/name, as many paths have too.
 func MayBeInRepository(text string) bool {
-	return inRepository.MatchString(text) && !slices.Contains([]string{".tgz", ".gz", ".yaml", ".yml"}, filepath.Ext(text))
+	return inRepository().MatchString(text) && !slices.Contains([]string{".tgz", ".gz", ".yaml", ".yml"}, filepath.Ext(text))
 }
 
 // Host is the host and port of a URL.
@@ -70,7 +71,7 @@ func (c Chart) Host() string {
 // keep their identity across an upgrade.
 func (c Chart) Name() string {
 	if c.Git != "" {
-		repository := urlSecrets.ReplaceAllString(gitURL(c.Git), "$1$2")
+		repository := urlSecrets().ReplaceAllString(gitURL(c.Git), "$1$2")
 		return strings.TrimSuffix(strings.TrimSuffix(repository, "/"), ".git") + strings.TrimSuffix(path.Clean("/"+c.Reference), "/")
 	}
 	if !IsURL(c.Reference) {
@@ -81,7 +82,7 @@ func (c Chart) Name() string {
 		return "the chart's URL"
 	}
 	if address.Scheme == "oci" {
-		address.Path = tagOrDigest.ReplaceAllString(address.Path, "")
+		address.Path = tagOrDigest().ReplaceAllString(address.Path, "")
 	}
 	return address.Scheme + "://" + address.Host + strings.TrimSuffix(address.Path, "/")
 }
@@ -102,7 +103,7 @@ type Repository struct{ Name, URL string }
 func (h Helm) Repositories(ctx context.Context) ([]Repository, error) {
 	out, err := h.run(ctx, "repo", "list", "--output=json")
 	if err != nil {
-		if strings.Contains(err.Error(), "no repositories") {
+		if strings.Contains(err.Error(), "no repositories") { // some versions of Helm fail on an empty list, and only their message tells
 			return nil, nil
 		}
 		return nil, err
@@ -138,7 +139,7 @@ func (h Helm) Pull(ctx context.Context, chart Chart, archive string) error {
 		args = append(args, "--repo="+repository)
 	}
 	if _, err := h.run(ctx, append(args, "--", reference)...); err != nil {
-		return fmt.Errorf("cannot pull %s: %s", chart.Name(), urlSecrets.ReplaceAllString(err.Error(), "$1$2"))
+		return fmt.Errorf("cannot pull %s: %s", chart.Name(), urlSecrets().ReplaceAllString(err.Error(), "$1$2"))
 	}
 	files, err := os.ReadDir(folder)
 	if err != nil || len(files) != 1 {
@@ -148,7 +149,7 @@ func (h Helm) Pull(ctx context.Context, chart Chart, archive string) error {
 }
 
 // urlSecrets finds the user, password and query of each URL in Helm's message.
-var urlSecrets = regexp.MustCompile(`(\w+://)(?:[^\s/]*@)?([^\s?"]*)(?:\?[^\s"]*)?`)
+var urlSecrets = lazy.Regexp(`(\w+://)(?:[^\s/]*@)?([^\s?"]*)(?:\?[^\s"]*)?`)
 
 func (Helm) run(ctx context.Context, args ...string) ([]byte, error) {
 	program := cmp.Or(os.Getenv("HELM_BIN"), "helm")

@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 // Store keeps pulled charts: for one run, and those of a fixed version in a cache. Its methods may be
@@ -40,14 +41,14 @@ type Place struct {
 }
 
 var (
-	exactVersion = regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
-	commit       = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
-	notInName    = regexp.MustCompile(`[^\w.]+`)
+	exactVersion = lazy.Regexp(`^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$`)
+	commit       = lazy.Regexp(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
+	notInName    = lazy.Regexp(`[^\w.]+`)
 )
 
 // isFixed reports whether a chart will be the same when it is pulled again.
 func (c Chart) isFixed() bool {
-	return !c.Fresh && (c.Git != "" || IsURL(c.Reference)) && (exactVersion.MatchString(c.Version) || c.Git != "" && commit.MatchString(c.Version))
+	return !c.Fresh && (c.Git != "" || IsURL(c.Reference)) && (exactVersion().MatchString(c.Version) || c.Git != "" && commit().MatchString(c.Version))
 }
 
 // Reserve gives the place that Pull will fill. The charts of one git revision share a checkout.
@@ -71,7 +72,7 @@ func (s *Store) Reserve(chart Chart) (Place, error) {
 	}
 	// The name tells a person what it holds, and the digest tells it from all others.
 	digest := sha256.Sum256([]byte(fmt.Sprint(source, "\x00", chart.Version, "\x00", chart.InIndex)))
-	name := notInName.ReplaceAllString(filepath.Base(Chart{Reference: source}.Name())+"-"+chart.Version, "-")
+	name := notInName().ReplaceAllString(filepath.Base(Chart{Reference: source}.Name())+"-"+chart.Version, "-")
 	root, err := filepath.Abs(filepath.Join(folder, fmt.Sprintf("%.80s-%x", strings.Trim(name, ".-"), digest[:10])))
 	return Place{Path: filepath.Join(root, inside), Root: root}, err
 }

@@ -11,7 +11,7 @@ import (
 
 // List describes the selected releases, each with the name and namespace that Helm would give it.
 func (r *Runner) List() (*report.List, error) {
-	if err := r.Foresee(r.Releases); err != nil {
+	if err := r.DryRunPull(r.Releases); err != nil {
 		return nil, err
 	}
 	var unnamed []estate.Release

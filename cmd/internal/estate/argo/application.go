@@ -87,23 +87,23 @@ func (f *finder) fromApplication(m manifest) (found []*release) {
 		}
 		r := m.release()
 		r.Namespace = app.Spec.Destination.Namespace
-		r.hints = hintsFor(r, &app)
+		r.distinctions = distinctionsOf(r, &app)
 		r.Environment = cmp.Or(r.Environment, f.environmentOf(r, &app, s))
 		reader := sourceReader{finder: f, manifest: m, app: &app, source: s, release: r}
-		isRelease := reader.findChart()
-		if isRelease && r.Skipped == "" {
-			if err := reader.readHelm(); errors.As(err, new(unknowable)) {
+		if !reader.findChart() {
+			continue
+		}
+		if r.Skipped == "" {
+			if err := reader.readHelm(); errors.As(err, new(notCheckable)) {
 				r.Skipped = err.Error()
 			} else if err != nil {
-				r.refuse(err.Error())
+				r.markBroken(err.Error())
 			}
 		}
-		if isRelease && r.Chart.Path == "" {
+		if r.Chart.Path == "" {
 			r.MayRead = reader.mayRead()
 		}
-		if isRelease {
-			found = append(found, r)
-		}
+		found = append(found, r)
 	}
 	return found
 }
@@ -125,7 +125,7 @@ func (a *application) ignoredFields() (fields []render.IgnoredField) {
 			add(field)
 		}
 		for _, expression := range entry.JQPathExpressions {
-			// One that is more than a chain of fields gives a path that nothing has.
+			// Only a chain of fields is understood. Any other expression gives a path that matches nothing.
 			add(strings.Split(strings.Trim(expression, ".? "), "."))
 		}
 		if slices.ContainsFunc(entry.ManagedFieldsManagers, func(name string) bool { return slices.Contains(autoscalerManagers, name) }) {

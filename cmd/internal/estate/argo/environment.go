@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 var (
-	nameWord        = regexp.MustCompile(`[\pL\pN]+`)
-	environmentWord = regexp.MustCompile(`^(prod|production|prd|preprod|nonprod|staging|stage|stg|dev|development|test|testing|qa|uat|integration|sandbox)\d*$`)
+	nameWord        = lazy.Regexp(`[\pL\pN]+`)
+	environmentWord = lazy.Regexp(`^(prod|production|prd|preprod|nonprod|staging|stage|stg|dev|development|test|testing|qa|uat|integration|sandbox)\d*$`)
 )
 
 // environmentOf names the environment of an Application that inherits none: its label, its cluster,
@@ -32,7 +32,7 @@ func (f *finder) environmentOf(r *release, app *application, s source) string {
 		paths = slices.Clone(s.Helm.ValueFiles)
 		slices.Reverse(paths)
 	}
-	for _, name := range append(paths, s.Path, f.repo.FromRoot(r.home)) {
+	for _, name := range append(paths, s.Path, f.repo.FromRoot(r.deployedFrom)) {
 		if found := environmentIn(name, r.Name); found != "" {
 			return found
 		}
@@ -57,16 +57,16 @@ func environmentIn(file, release string) string {
 	if declared.IsYAML(file) {
 		file = strings.TrimSuffix(file, path.Ext(file))
 	}
-	own := nameWord.FindAllString(release, -1)
+	own := nameWord().FindAllString(release, -1)
 	// The name may end in its environment, as in cart-prod.
-	if len(own) > 1 && environmentWord.MatchString(own[len(own)-1]) {
+	if len(own) > 1 && environmentWord().MatchString(own[len(own)-1]) {
 		own = own[:len(own)-1]
 	}
 	for _, step := range slices.Backward(strings.Split(file, "/")) {
-		words := slices.DeleteFunc(nameWord.FindAllString(step, -1), func(word string) bool {
+		words := slices.DeleteFunc(nameWord().FindAllString(step, -1), func(word string) bool {
 			return slices.Contains(own, word) || slices.Contains([]string{"values", "secrets", "kustomization", "app", "apps", "application", "applications"}, word)
 		})
-		if slices.ContainsFunc(words, environmentWord.MatchString) {
+		if slices.ContainsFunc(words, environmentWord().MatchString) {
 			return strings.Join(words, "-")
 		}
 	}
@@ -90,23 +90,23 @@ func (f *finder) inheritFromFolders(manifests []manifest) {
 		}
 	}
 	for i := range manifests {
-		folder := path.Dir(f.repo.FromRoot(manifests[i].home()))
+		folder := path.Dir(f.repo.FromRoot(manifests[i].deployedFrom()))
 		for environments[folder] == nil && folder != path.Dir(folder) {
 			folder = path.Dir(folder)
 		}
-		if names := slices.Compact(slices.Clone(environments[folder])); len(names) == 1 {
+		if names := declared.SortedSet(environments[folder]); len(names) == 1 {
 			manifests[i].environment = names[0]
 		}
 	}
 }
 
-// hintsFor lists what may tell a release from its namesakes: its cluster, its Application and its folder.
-func hintsFor(r *release, app *application) []string {
-	hints := []string{app.cluster(), app.Metadata.Name, path.Dir(r.home), r.home}
+// distinctionsOf lists what may tell a release from its namesakes: its cluster, its Application and its folder.
+func distinctionsOf(r *release, app *application) []string {
+	distinctions := []string{app.cluster(), app.Metadata.Name, path.Dir(r.deployedFrom), r.deployedFrom}
 	if r.parent != nil {
-		hints = append(hints, r.parent.hints...)
+		distinctions = append(distinctions, r.parent.distinctions...)
 	}
-	return hints
+	return distinctions
 }
 
 // tellApart gives an environment of its own to each of several releases with one name and namespace,
@@ -119,17 +119,17 @@ func tellApart(releases []*release) {
 		}
 	}
 	for _, group := range namesakes {
-		for i := 0; len(group) > 1 && slices.ContainsFunc(group, func(r *release) bool { return i < len(r.hints) }); i++ {
-			hints := make([]string, len(group))
+		for i := 0; len(group) > 1 && slices.ContainsFunc(group, func(r *release) bool { return i < len(r.distinctions) }); i++ {
+			distinctions := make([]string, len(group))
 			for j, r := range group {
-				if i < len(r.hints) {
-					hints[j] = r.hints[i]
+				if i < len(r.distinctions) {
+					distinctions[j] = r.distinctions[i]
 				}
 			}
-			if len(slices.Compact(slices.Sorted(slices.Values(hints)))) < len(group) {
+			if len(declared.SortedSet(distinctions)) < len(group) {
 				continue
 			}
-			for j, name := range differences(hints) {
+			for j, name := range differences(distinctions) {
 				group[j].Environment = strings.Trim(group[j].Environment+"-"+name, "-")
 			}
 			break
@@ -141,19 +141,22 @@ func tellApart(releases []*release) {
 func differences(texts []string) []string {
 	words := make([][]string, len(texts))
 	for i, text := range texts {
-		words[i] = nameWord.FindAllString(text, -1)
+		words[i] = nameWord().FindAllString(text, -1)
 	}
-	for _, end := range []func([]string) int{func([]string) int { return 0 }, func(w []string) int { return len(w) - 1 }} {
-		differs := func(w []string) bool { return len(w) == 0 || w[end(w)] != words[0][end(words[0])] }
-		for !slices.ContainsFunc(words, differs) {
-			for i, w := range words {
-				words[i] = slices.Delete(w, end(w), end(w)+1)
+	startsDifferently := func(w []string) bool { return len(w) == 0 || w[0] != words[0][0] }
+	for range 2 { // the second round, on the reversed words, cuts the end and restores their order
+		for !slices.ContainsFunc(words, startsDifferently) {
+			for i := range words {
+				words[i] = words[i][1:]
 			}
+		}
+		for _, w := range words {
+			slices.Reverse(w)
 		}
 	}
 	names := make([]string, len(texts))
 	for i := range words {
-		names[i] = cmp.Or(strings.Join(words[i], "-"), strings.Join(nameWord.FindAllString(texts[i], -1), "-"))
+		names[i] = cmp.Or(strings.Join(words[i], "-"), strings.Join(nameWord().FindAllString(texts[i], -1), "-"))
 	}
 	return names
 }

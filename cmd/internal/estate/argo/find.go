@@ -5,10 +5,10 @@ package argo
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -33,16 +33,16 @@ type release struct {
 	declared.Release
 	// parent is the release whose chart printed it.
 	parent *release
-	// guessed is true for a chart that prints Applications, and that nothing declares.
-	guessed bool
+	// undeclared is true for a chart that prints Applications, and that nothing declares.
+	undeclared bool
 	// failed is true if it is skipped for a fault in its values or its parent's.
 	failed bool
-	// endless is true for a root whose descendants have passed maxDepth.
-	endless bool
-	// home is the file that it is deployed from.
-	home string
-	// hints tell it from a release of the same name elsewhere, best first.
-	hints []string
+	// tooDeep is true for a root whose descendants have passed maxDepth.
+	tooDeep bool
+	// deployedFrom is the file that it is deployed from.
+	deployedFrom string
+	// distinctions are texts that may tell it from a release of the same name in another cluster, best first.
+	distinctions []string
 	// inline is where its Application could hold values, if it has none.
 	inline *render.ValuesLayer
 	// values are its layers merged, once it is rendered as a parent.
@@ -77,12 +77,12 @@ func Find(repo *declared.Repository) []declared.Release {
 	found := make([]declared.Release, len(all))
 	for i, r := range all {
 		found[i] = r.Release
-		found[i].Reads = slices.Compact(slices.Sorted(slices.Values(r.Reads)))
+		found[i].Reads = declared.SortedSet(r.Reads)
 	}
 	return found
 }
 
-var namesApplication = regexp.MustCompile(`\bkind["']?\s*:\s*["']?Application(Set)?\b`)
+var namesApplication = lazy.Regexp(`\bkind["']?\s*:\s*["']?Application(Set)?\b`)
 
 // fromFiles reads the Applications and ApplicationSets that stand in the repository's files.
 func (f *finder) fromFiles() (found []*release) {
@@ -92,7 +92,7 @@ func (f *finder) fromFiles() (found []*release) {
 		for _, document := range file.Documents {
 			manifests = append(manifests, f.manifestsIn(document)...)
 		}
-		if file.Err != nil && len(namesApplication.FindAllString(file.Source.Text, -1)) > len(manifests)-before {
+		if file.Err != nil && len(namesApplication().FindAllString(file.Source.Text, -1)) > len(manifests)-before {
 			r := unchecked(path.Base(file.Path), file.Source.At(0, 0), file.Err.Error())
 			r.Broken = !declared.IsTemplate(file.Source.Text)
 			found = append(found, r)
@@ -120,7 +120,7 @@ func (f *finder) releasesOf(m manifest) (found []*release) {
 	case m.kind() == kindApplication:
 		found = f.fromApplication(m)
 	default:
-		found = []*release{m.release().refuse(fmt.Sprintf("its kind is %q, and not %s", m.kind(), kindApplication))}
+		found = []*release{m.release().markBroken(fmt.Sprintf("its kind is %q, and not %s", m.kind(), kindApplication))}
 	}
 	if f.releases += len(found); f.releases > maxReleases {
 		return []*release{m.skipped(fmt.Sprintf("it takes the repository above %d releases, and no more are read", maxReleases))}
@@ -146,7 +146,7 @@ func unchecked(name string, at render.Location, reason string) *release {
 func withoutRepeats(releases []*release) []*release {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(releases, func(r *release) bool {
-		key := fmt.Sprint(r.Environment, r.Namespace, r.Name, r.At, r.Chart, r.Skipped, r.hints, r.Render.Layers, r.Render.Set, r.Render.SetString)
+		key := fmt.Sprint(r.Environment, r.Namespace, r.Name, r.At, r.Chart, r.Skipped, r.distinctions, r.Render.Layers, r.Render.Set, r.Render.SetString)
 		repeat := seen[key]
 		seen[key] = true
 		return repeat

@@ -28,7 +28,7 @@ type gitPattern struct {
 
 func (s *set) fromGit(g *gitGenerator, outer map[string]any) (elements []element, err error) {
 	if !s.repo.Holds(g.RepoURL, ".") {
-		return nil, unknowable("its git generator reads another repository, " + declared.RepositoryName(g.RepoURL))
+		return nil, notCheckable("its git generator reads another repository, " + declared.RepositoryName(g.RepoURL))
 	}
 	if len(g.Directories) > 0 {
 		for _, folder := range s.matching(s.repo.Folders(), g.Directories, matchesFolder) {
@@ -107,7 +107,7 @@ func (s *set) elementsIn(file declared.File, isOwn bool) (elements []element, er
 	name := file.Path
 	switch {
 	case file.Source == nil:
-		return nil, unknowable(file.Err.Error())
+		return nil, notCheckable(file.Err.Error())
 	case file.Err != nil:
 		return nil, file.Err
 	case len(file.Documents) == 0:

@@ -17,7 +17,7 @@ import (
 // maxElements bounds what one generator may give.
 const maxElements = 5000
 
-var errTooManyElements = unknowable(fmt.Sprintf("one of its generators gives more than %d Applications", maxElements))
+var errTooManyElements = notCheckable(fmt.Sprintf("one of its generators gives more than %d Applications", maxElements))
 
 type generator struct {
 	List *struct {
@@ -55,7 +55,7 @@ func (e element) with(over element) element {
 
 // element makes one from parameters that are written at a field of some origin.
 func (s *set) element(params map[string]any, from origin, field render.Path) element {
-	e := element{params: params, marked: s.marks.plant(from, field, params, true).(map[string]any)}
+	e := element{params: params, marked: s.marks.insert(from, field, params, true).(map[string]any)}
 	if !s.spec.GoTemplate {
 		e.params, e.marked = flatten(e.params), flatten(e.marked)
 	}
@@ -134,7 +134,8 @@ func (s *set) interpolate(fields, params map[string]any) (map[string]any, error)
 		fields = mergePatch(fields, map[string]any{"git": map[string]any{"values": nil}})
 	}
 	expanded, err := s.templates.expandAll(fields, params)
-	if fields, _ = expanded.(map[string]any); err == nil && values != nil {
+	fields, _ = expanded.(map[string]any)
+	if err == nil && values != nil {
 		declared.Set(fields, render.Path{"git", "values"}, values)
 	}
 	return fields, err
@@ -170,7 +171,11 @@ func selectElements(elements []element, selector *metav1.LabelSelector) ([]eleme
 		}
 		elements = slices.DeleteFunc(elements, func(e element) bool {
 			value, has := flatten(e.params)[r.Key].(string)
-			return (has || e.unknown == "") && (has && (len(r.Values) == 0 || slices.Contains(r.Values, value))) != wanted
+			if !has && e.unknown != "" {
+				return false // the parameter may be among those that are unknown
+			}
+			matches := has && (len(r.Values) == 0 || slices.Contains(r.Values, value))
+			return matches != wanted
 		})
 	}
 	return elements, nil

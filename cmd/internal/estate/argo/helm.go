@@ -70,7 +70,7 @@ func (s *sourceReader) readHelm() error {
 		KubeVersion: string(settings.KubeVersion), APIVersions: settings.APIVersions, SkipSchemaValidation: settings.SkipSchemaValidation,
 		ArgoCD: &render.ArgoCD{Ignored: s.app.ignoredFields()},
 	}
-	// A fault in one leaves it a reader of the others.
+	// All steps run even if one fails, so that an edit of a shared file still knows of this release.
 	if err := cmp.Or(s.checkValuesFields(), s.addValueFiles(settings), s.addInlineValues(settings), s.addParameters(settings), s.addFileParameters(settings)); err != nil {
 		return err
 	}
@@ -121,7 +121,7 @@ type patched struct {
 	inFile
 }
 
-func (p patched) split(s slot, values map[string]any) []render.ValuesLayer {
+func (p patched) split(s valuesField, values map[string]any) []render.ValuesLayer {
 	under, over := map[string]any{}, map[string]any{}
 	declared.Leaves(values, func(key render.Path, value any) {
 		if p.document.Node(s.field.Child(key...)...) != nil {
@@ -130,7 +130,7 @@ func (p patched) split(s slot, values map[string]any) []render.ValuesLayer {
 			declared.Set(under, key, value)
 		}
 	})
-	return append(p.under.origin.split(slot{field: p.under.path}, under), p.inFile.split(s, over)...)
+	return append(p.under.origin.split(valuesField{field: p.under.path}, under), p.inFile.split(s, over)...)
 }
 
 // mergePatch applies a JSON merge patch.
@@ -158,7 +158,7 @@ func (s *sourceReader) addInlineValues(settings helmSettings) error {
 	if inString {
 		field = settings.fields["values"]
 	}
-	at := slot{field: field.path, inString: inString}
+	at := valuesField{field: field.path, inString: inString}
 	if file, ok := field.origin.(inFile); ok {
 		layer := file.layer(at)
 		if values != nil || inString {

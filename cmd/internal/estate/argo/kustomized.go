@@ -23,9 +23,10 @@ func (f *finder) withOverlays(manifests []manifest) (all []manifest, unbuilt []*
 		}
 		origins := slices.Clone(result.Sources)
 		for _, object := range result.Objects {
-			if origins = append(origins, object.Origins...); isManifest(object.Text("apiVersion"), object.Text("kind")) {
+			origins = append(origins, object.Origins...)
+			if isManifest(object.Text("apiVersion"), object.Text("kind")) {
 				f.overlaid[folder]++
-				all = append(all, manifest{fields: object.Value, origin: built{f.repo, object, folder}, reads: object.Reads})
+				all = append(all, manifest{fields: object.Value, origin: kustomized{f.repo, object, folder}, reads: object.Reads})
 			}
 		}
 		for _, origin := range origins {
@@ -91,14 +92,14 @@ func (f *finder) overlays(manifests []manifest) []string {
 	})
 }
 
-// built is the origin of a manifest that kustomize built from a folder.
-type built struct {
+// kustomized is the origin of a manifest that kustomize built from a folder.
+type kustomized struct {
 	repo   *declared.Repository
 	object kustomize.Object
 	folder string
 }
 
-func (o built) locate(field render.Path) render.Location {
+func (o kustomized) locate(field render.Path) render.Location {
 	base := o.object.Origins[0].Place
 	if documents := o.repo.File(base.File).Documents; base.Document < len(documents) {
 		return documents[base.Document].At(base.At.Child(field...)...)
@@ -106,8 +107,8 @@ func (o built) locate(field render.Path) render.Location {
 	return render.Location{File: base.File, Line: 1, Column: 1}
 }
 
-// split offers the resource and each patch. A patch replaces a string or a list whole.
-func (o built) split(s slot, values map[string]any) []render.ValuesLayer {
+// split shares the values among the resource and its patches. A patch replaces a string or a list whole.
+func (o kustomized) split(s valuesField, values map[string]any) []render.ValuesLayer {
 	var candidates []render.ValuesLayer
 	isWhole := s.inString || len(s.key) > 0 || slices.Contains(s.field, "sources")
 	for _, origin := range o.object.Origins {
@@ -126,16 +127,16 @@ func (o built) split(s slot, values map[string]any) []render.ValuesLayer {
 		candidates = append(candidates, layer)
 	}
 	at := o.locate(s.field)
-	return o.repo.Split(values, candidates, fixed(at.File, at.Line))
+	return o.repo.Split(values, candidates, readOnlyAt(at.File, at.Line))
 }
 
-// home is the file that a manifest is deployed from.
-func (m manifest) home() string {
-	if overlay, ok := m.origin.(built); ok {
+// deployedFrom is the file that a manifest is deployed from.
+func (m manifest) deployedFrom() string {
+	if overlay, ok := m.origin.(kustomized); ok {
 		return path.Join(overlay.folder, "kustomization.yaml")
 	}
 	if set, ok := m.origin.(*generated); ok {
-		return set.set.manifest.home()
+		return set.set.manifest.deployedFrom()
 	}
 	return m.origin.locate(render.Path{"metadata", "name"}).File
 }

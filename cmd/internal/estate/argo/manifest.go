@@ -25,12 +25,12 @@ type manifest struct {
 type origin interface {
 	// locate gives the line that is behind a field.
 	locate(field render.Path) render.Location
-	// split shares values, which the slot gives to Helm, among the places that write them.
-	split(s slot, values map[string]any) []render.ValuesLayer
+	// split shares values, which the field gives to Helm, among the places that write them.
+	split(s valuesField, values map[string]any) []render.ValuesLayer
 }
 
-// slot is a field that holds values.
-type slot struct {
+// valuesField is a field that holds values.
+type valuesField struct {
 	field    render.Path
 	inString bool
 	// key is the values key that the field sets; it is empty if they start at the top.
@@ -48,7 +48,8 @@ func (m manifest) kind() string { return m.text("kind") }
 func (m manifest) release() *release {
 	r := unchecked(m.text("metadata", "name"), m.origin.locate(render.Path{"metadata", "name"}), "")
 	r.Environment, r.parent, r.Reads = m.environment, m.parent, append(r.Reads, m.reads...)
-	if r.home = m.home(); r.Name == "" {
+	r.deployedFrom = m.deployedFrom()
+	if r.Name == "" {
 		r.Name = m.kind()
 	}
 	return r
@@ -60,8 +61,8 @@ func (m manifest) skipped(reason string) *release {
 	return r
 }
 
-// refuse marks a release on which Argo CD fails too.
-func (r *release) refuse(reason string) *release {
+// markBroken marks a release on which Argo CD fails too.
+func (r *release) markBroken(reason string) *release {
 	r.Skipped, r.Broken, r.failed = reason, true, true
 	return r
 }
@@ -100,7 +101,7 @@ func (o inFile) locate(field render.Path) render.Location {
 	return o.document.At(o.top.Child(field...)...)
 }
 
-func (o inFile) layer(s slot) render.ValuesLayer {
+func (o inFile) layer(s valuesField) render.ValuesLayer {
 	return render.ValuesLayer{
 		File: o.document.Source.Path, Document: o.document.Index, At: o.top.Child(s.field...), InString: s.inString, Key: s.key,
 		ReadOnly: o.document.Encrypted(),
@@ -108,56 +109,57 @@ func (o inFile) layer(s slot) render.ValuesLayer {
 }
 
 // split keeps the layer writable for the leaves that the file writes as they are. A template computes the others.
-func (o inFile) split(s slot, values map[string]any) []render.ValuesLayer {
-	var shares shares
+func (o inFile) split(s valuesField, values map[string]any) []render.ValuesLayer {
+	var builder layerBuilder
 	layer := o.layer(s)
 	written := o.repo.Written(layer)
 	if s.inString && written == nil && strings.TrimSpace(o.document.Text(layer.At...)) != "" {
 		layer.ReadOnly = true // it is YAML only once it is filled in
 	}
-	shares.open(layer)
+	builder.open(layer)
 	declared.Leaves(values, func(key render.Path, value any) {
 		place := layer
 		if _, node := key[len(s.key):].Find(written); node == nil || !same(render.NodeValue(node), value) {
 			place.ReadOnly = true
 		}
-		shares.add(place, key, value)
+		builder.add(place, key, value)
 	})
-	return shares.layers()
+	return builder.layers()
 }
 
 // same compares values as templates print them, since a parameter's "2" arrives as 2.
 func same(a, b any) bool { return reflect.DeepEqual(a, b) || fmt.Sprint(a) == fmt.Sprint(b) }
 
-// fixed is the layer of a value that a template writes or computes at a line. No edit can change it.
-func fixed(file string, line int) render.ValuesLayer {
+// readOnlyAt is the layer of a value that a template writes or computes at a line. No edit can change it.
+func readOnlyAt(file string, line int) render.ValuesLayer {
 	return render.ValuesLayer{File: file, Document: -1, Line: line, ReadOnly: true}
 }
 
-// shares collects layers, in the order of their first mention, and the values of each.
-type shares struct {
+// layerBuilder collects layers, in the order of their first mention, and the values of each.
+type layerBuilder struct {
 	places []render.ValuesLayer
 	values []map[string]any
 }
 
-func (s *shares) open(layer render.ValuesLayer) map[string]any {
-	i := slices.IndexFunc(s.places, func(other render.ValuesLayer) bool {
+// open adds a layer, unless it is there, and returns its values.
+func (b *layerBuilder) open(layer render.ValuesLayer) map[string]any {
+	i := slices.IndexFunc(b.places, func(other render.ValuesLayer) bool {
 		return other.ReadOnly == layer.ReadOnly && other.Line == layer.Line && other.File == layer.File && other.Document == layer.Document &&
 			slices.Equal(other.At, layer.At) && slices.Equal(other.Inside, layer.Inside) && slices.Equal(other.Key, layer.Key)
 	})
 	if i < 0 {
-		i, s.places, s.values = len(s.places), append(s.places, layer), append(s.values, map[string]any{})
+		i, b.places, b.values = len(b.places), append(b.places, layer), append(b.values, map[string]any{})
 	}
-	return s.values[i]
+	return b.values[i]
 }
 
-func (s *shares) add(layer render.ValuesLayer, key render.Path, value any) {
-	declared.Set(s.open(layer), key, value)
+func (b *layerBuilder) add(layer render.ValuesLayer, key render.Path, value any) {
+	declared.Set(b.open(layer), key, value)
 }
 
-func (s *shares) layers() []render.ValuesLayer {
-	for i, values := range s.values {
-		s.places[i].Values = declared.Encode(values)
+func (b *layerBuilder) layers() []render.ValuesLayer {
+	for i, values := range b.values {
+		b.places[i].Values = declared.Encode(values)
 	}
-	return s.places
+	return b.places
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/chartfit/chartfit/render"
 )
 
-// Where no trace says how a template moved its input, it is run again on input with marks in it. The
-// marks that reach the values show which part of the input went to which key.
+// Nothing records what a template takes from .Files or from an ApplicationSet's parameters. So it is run again
+// on a copy of that input with numbered marks in it. Where a mark comes out shows which part went to which key.
 const (
 	// markPrefix and a number make a key that is added to a map, or the text that replaces a scalar.
 	markPrefix = "chartfit-mark-"
@@ -24,7 +24,7 @@ type mark struct {
 	origin origin
 	field  render.Path
 	value  any
-	// input tells the marks of one call to marks.plant.
+	// input is the same for the marks of one call to marks.insert.
 	input int
 }
 
@@ -33,8 +33,8 @@ type marks struct {
 	inputs int
 }
 
-// plant returns a copy of a value with a mark in each map and, if asked, for each string and number.
-func (m *marks) plant(from origin, field render.Path, value any, scalars bool) any {
+// insert returns a copy of a value with a mark in each map and, if asked, for each string and number.
+func (m *marks) insert(from origin, field render.Path, value any, scalars bool) any {
 	m.inputs++
 	var visit func(field render.Path, value any) any
 	visit = func(field render.Path, value any) any {
@@ -75,19 +75,19 @@ func (m *marks) named(name any) (mark, bool) {
 	return mark{}, false
 }
 
-// arrival is a mark and the values key at which it came out.
-type arrival struct {
+// foundMark is a mark and the values key at which it came out.
+type foundMark struct {
 	mark
 	to render.Path
 }
 
-// arrivals finds the outermost marks in a probe's values, weakest first.
-func (m *marks) arrivals(probed any, at render.Path, found []arrival) []arrival {
+// findMarks finds the outermost marks in what the second run printed. Of merged maps, the one that wins comes last.
+func (m *marks) findMarks(probed any, at render.Path, found []foundMark) []foundMark {
 	add := func(mark mark) {
-		if !slices.ContainsFunc(found, func(outer arrival) bool {
+		if !slices.ContainsFunc(found, func(outer foundMark) bool {
 			return outer.input == mark.input && at.HasPrefix(outer.to) && slices.Equal(mark.field, outer.field.Child(at[len(outer.to):]...))
 		}) {
-			found = append(found, arrival{mark, at})
+			found = append(found, foundMark{mark, at})
 		}
 	}
 	table, isMap := probed.(map[string]any)
@@ -105,22 +105,22 @@ func (m *marks) arrivals(probed any, at render.Path, found []arrival) []arrival 
 	}
 	for _, name := range names {
 		if !strings.HasPrefix(name, markPrefix) {
-			found = m.arrivals(table[name], at.Child(name), found)
+			found = m.findMarks(table[name], at.Child(name), found)
 		}
 	}
 	return found
 }
 
-// split gives each leaf to the strongest mark that holds its value, and returns the other leaves too.
-// The probe's values are those for key.
+// split gives each leaf to the last mark whose input holds its value, and returns the other leaves too.
+// probed is what the second run printed for key.
 func (m *marks) split(probed any, key render.Path, values map[string]any) (layers []render.ValuesLayer, rest map[string]any) {
-	arrivals := m.arrivals(probed, key, nil)
-	rest, owned := map[string]any{}, make([]map[string]any, len(arrivals))
+	found := m.findMarks(probed, key, nil)
+	rest, owned := map[string]any{}, make([]map[string]any, len(found))
 	for i := range owned {
 		owned[i] = map[string]any{}
 	}
 	declared.Leaves(values, func(key render.Path, value any) {
-		for i, a := range slices.Backward(arrivals) {
+		for i, a := range slices.Backward(found) {
 			if !key.HasPrefix(a.to) {
 				continue
 			}
@@ -131,9 +131,9 @@ func (m *marks) split(probed any, key render.Path, values map[string]any) (layer
 		}
 		declared.Set(rest, key, value)
 	})
-	for i, a := range arrivals {
+	for i, a := range found {
 		if _, isMap := a.value.(map[string]any); isMap || len(owned[i]) > 0 {
-			layers = append(layers, a.origin.split(slot{field: a.field, key: a.to}, owned[i])...)
+			layers = append(layers, a.origin.split(valuesField{field: a.field, key: a.to}, owned[i])...)
 		}
 	}
 	return layers, rest

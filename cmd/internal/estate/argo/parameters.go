@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -29,7 +29,7 @@ func (s *sourceReader) expand(text string) string {
 	})
 }
 
-var comma = regexp.MustCompile(`\\?,`)
+var comma = lazy.Regexp(`\\?,`)
 
 // addParameters makes a layer of each parameter. Those with forceString win.
 func (s *sourceReader) addParameters(settings helmSettings) error {
@@ -41,7 +41,7 @@ func (s *sourceReader) addParameters(settings helmSettings) error {
 			}
 			text := s.expand(string(p.Value))
 			if !strings.HasPrefix(text, "{") || !strings.HasSuffix(text, "}") {
-				text = comma.ReplaceAllString(text, `\,`)
+				text = comma().ReplaceAllString(text, `\,`)
 			}
 			key, values, err := parseParameter(p.Name, text, forced)
 			if err != nil {
@@ -50,7 +50,7 @@ func (s *sourceReader) addParameters(settings helmSettings) error {
 			// The key may lead into a list, which only the layer's Values spell as one.
 			leaf := map[string]any{}
 			declared.Set(leaf, key, key.Lookup(values))
-			for _, layer := range field.origin.split(slot{field: field.path.Index(i).Child("value"), key: key}, leaf) {
+			for _, layer := range field.origin.split(valuesField{field: field.path.Index(i).Child("value"), key: key}, leaf) {
 				if layer.Values == noValues {
 					continue
 				}
@@ -85,7 +85,7 @@ func (s *sourceReader) addFileParameters(settings helmSettings) error {
 		name := file.path
 		switch {
 		case file.outside:
-			return unknowable(fmt.Sprintf("the file %s of its parameter %s is not in this repository", name, p.Name))
+			return notCheckable(fmt.Sprintf("the file %s of its parameter %s is not in this repository", name, p.Name))
 		case file.inChart:
 			data, name, err = s.readFromChart(name)
 		default:
@@ -95,9 +95,9 @@ func (s *sourceReader) addFileParameters(settings helmSettings) error {
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("the file %s of its parameter %s does not exist", name, p.Name)
 		} else if err != nil {
-			return unknowable(err.Error())
+			return notCheckable(err.Error())
 		}
-		layer := fixed(name, 1)
+		layer := readOnlyAt(name, 1)
 		key, values, err := parseParameter(p.Name, setSyntax.Replace(string(data)), true)
 		if err != nil {
 			return err

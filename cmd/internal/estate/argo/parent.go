@@ -19,27 +19,28 @@ type parent struct {
 	chart    declared.Located
 	rendered *render.Release
 	// layers are the chart's defaults and the release's layers, lowest first.
-	layers []heldLayer
+	layers []loadedLayer
 	// probe is a second render, with marks in the chart's own files.
 	probe *fileProbe
 }
 
-// heldLayer is a layer with the values that it gives.
-type heldLayer struct {
+// loadedLayer is a layer with the values that it gives.
+type loadedLayer struct {
 	render.ValuesLayer
 	values map[string]any
 }
 
 // descendants renders a release, if its chart can print Applications, and reads those at any depth.
 func (f *finder) descendants(r *release) []*release {
-	chart, ok := f.repo.Locate(r.Chart)
 	if r.Skipped != "" {
 		return nil
 	}
-	// To pull every chart just to look into it would slow each run. Lint names what another one prints.
+	// Only argocd-apps is pulled to look for Applications, since pulling every chart would slow each run.
+	// If another remote chart prints some, lint says that they are not checked.
 	if path.Base(r.Chart.Name) == appsChart {
 		f.repo.Want(r.Chart)
 	}
+	chart, ok := f.repo.Locate(r.Chart)
 	if !ok || !f.mayPrint(r, chart) {
 		return nil
 	}
@@ -51,12 +52,12 @@ func (f *finder) descendants(r *release) []*release {
 		return []*release{children}
 	}
 	root, depth := r.root()
-	if root.endless {
+	if root.tooDeep {
 		return nil
 	}
 	switch f.parents++; {
 	case depth >= maxDepth:
-		root.endless = true
+		root.tooDeep = true
 		return unknown(fmt.Sprintf("charts print Applications more than %d deep, which looks like a cycle, so no more are read below %s", maxDepth, root.Name))
 	case f.parents == maxParents+1:
 		return unknown(fmt.Sprintf("more than %d releases print Applications, and no more of them are read", maxParents))
@@ -70,7 +71,7 @@ func (f *finder) descendants(r *release) []*release {
 		children[0].failed = true
 		return children
 	}
-	p.layers = p.heldLayers()
+	p.layers = p.loadLayers()
 	var children []*release
 	for _, m := range p.manifests() {
 		children = append(children, f.releasesOf(m)...)
@@ -109,13 +110,13 @@ func (r *release) inputs() []string {
 	for _, layer := range r.Render.Layers {
 		inputs = append(inputs, layer.File)
 	}
-	return slices.Compact(slices.DeleteFunc(slices.Sorted(slices.Values(inputs)), func(name string) bool { return name == "" }))
+	return slices.DeleteFunc(declared.SortedSet(inputs), func(name string) bool { return name == "" })
 }
 
 // repeatsAncestor reports whether a release is one of those that printed it, as a root that manages itself is.
 func (f *finder) repeatsAncestor(r *release) bool {
 	for ancestor := r.parent; ancestor != nil; ancestor = ancestor.parent {
-		if ancestor.Chart == r.Chart && (ancestor.Name == r.Name || ancestor.guessed) && f.mergedValues(ancestor) == f.mergedValues(r) {
+		if ancestor.Chart == r.Chart && (ancestor.Name == r.Name || ancestor.undeclared) && f.mergedValues(ancestor) == f.mergedValues(r) {
 			return true
 		}
 	}
@@ -181,15 +182,15 @@ func (p *parent) render(contents map[string][]byte) (*render.Release, error) {
 	return rendered, nil
 }
 
-func (p *parent) heldLayers() (held []heldLayer) {
+func (p *parent) loadLayers() (loaded []loadedLayer) {
 	layers := p.release.layers()
 	if defaults := p.rendered.Charts[0].Values; defaults != nil && !defaults.Packaged && p.chart.Repository == p.repo.Root {
 		layers = slices.Insert(layers, 0, render.ValuesLayer{File: defaults.Path})
 	}
 	for _, layer := range layers {
-		held = append(held, heldLayer{layer, p.valuesOf(layer)})
+		loaded = append(loaded, loadedLayer{layer, p.valuesOf(layer)})
 	}
-	return held
+	return loaded
 }
 
 // manifests reads the Applications and ApplicationSets that the chart printed.

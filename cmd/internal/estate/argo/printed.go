@@ -21,22 +21,22 @@ type printed struct {
 type family struct {
 	members []*printed
 	// patterns holds the result of printed.pattern, by template and field.
-	patterns map[string][]copied
+	patterns map[string][]valuesCopy
 }
 
-// copied says that the parent's values at from are the child's at to.
-type copied struct {
+// valuesCopy says that the parent's values at from are the child's at to.
+type valuesCopy struct {
 	from, to render.Path
 	inString bool
 }
 
-func (c copied) equal(other copied) bool {
+func (c valuesCopy) equal(other valuesCopy) bool {
 	return slices.Equal(c.from, other.from) && slices.Equal(c.to, other.to) && c.inString == other.inString
 }
 
 func (o *printed) locate(field render.Path) render.Location { return o.object.Origin(field).Location }
 
-func (o *printed) suppliesOf(s slot) []render.Supply {
+func (o *printed) suppliesOf(s valuesField) []render.Supply {
 	id := fmt.Sprint(s.field, s.inString)
 	if o.supplies == nil {
 		o.supplies = map[string][]render.Supply{}
@@ -49,17 +49,17 @@ func (o *printed) suppliesOf(s slot) []render.Supply {
 
 // split follows each leaf back to the parent's layer that holds it. The layers go from those that
 // all children share to the child's own, where an edit is best.
-func (o *printed) split(s slot, values map[string]any) []render.ValuesLayer {
+func (o *printed) split(s valuesField, values map[string]any) []render.ValuesLayer {
 	supplies := map[string]render.Supply{}
-	copies := o.borrowedCopies(s)
+	copies := o.copiesLikeSiblings(s)
 	for _, supply := range o.suppliesOf(s) {
-		supplies[fmt.Sprintf("%q", []string(s.key.Child(supply.Leaf...)))] = supply
+		supplies[keyID(s.key.Child(supply.Leaf...))] = supply
 		if c := copyOf(supply, s); supply.Copied && !slices.ContainsFunc(copies, c.equal) {
 			copies = append(copies, c)
 		}
 	}
-	slices.SortStableFunc(copies, func(a, b copied) int { return cmp.Compare(len(a.from), len(b.from)) })
-	var traced, others shares
+	slices.SortStableFunc(copies, func(a, b valuesCopy) int { return cmp.Compare(len(a.from), len(b.from)) })
+	var traced, others layerBuilder
 	for _, c := range copies {
 		for _, layer := range o.parent.placesFor(c) {
 			traced.open(layer)
@@ -67,7 +67,7 @@ func (o *printed) split(s slot, values map[string]any) []render.ValuesLayer {
 	}
 	untraced, places := map[string]any{}, map[string]render.Location{}
 	declared.Leaves(values, func(key render.Path, value any) {
-		id := fmt.Sprintf("%q", []string(key))
+		id := keyID(key)
 		supply, at := supplies[id], supplies[id].Location
 		if supply.Copied {
 			layer, ok := o.parent.holderOf(copyOf(supply, s), key)
@@ -85,33 +85,36 @@ func (o *printed) split(s slot, values map[string]any) []render.ValuesLayer {
 	})
 	fromFiles, untraced := o.splitAmongFiles(s, untraced)
 	declared.Leaves(untraced, func(key render.Path, value any) {
-		at := places[fmt.Sprintf("%q", []string(key))]
+		at := places[keyID(key)]
 		if layer, ok := o.inTemplate(s, at, key, value); ok {
 			others.add(layer, key, value)
 		} else {
-			others.add(fixed(at.File, at.Line), key, value)
+			others.add(readOnlyAt(at.File, at.Line), key, value)
 		}
 	})
 	layers := slices.Concat(others.layers(), traced.layers())
 	isOneOfMany := o.isOneOfMany()
 	for i, layer := range layers {
-		// What one template gives many children, apart from the values of each, some have no use for.
+		// A template that serves many children may set keys that some of their charts do not read.
 		layers[i].Common = layer.Common || isOneOfMany && (layer.ReadOnly || len(layer.Key) > 0)
 	}
 	return slices.Insert(layers, len(others.places), fromFiles...)
 }
+
+// keyID spells a path so that it can be a map's key.
+func keyID(key render.Path) string { return fmt.Sprintf("%q", []string(key)) }
 
 // isOneOfMany reports whether its template is for any child, and not for this one alone.
 func (o *printed) isOneOfMany() bool {
 	return o.entry() != nil || slices.ContainsFunc(o.siblings.members, func(other *printed) bool { return other != o && other.object.Template == o.object.Template })
 }
 
-func copyOf(supply render.Supply, s slot) copied {
-	return copied{supply.From, s.key.Child(supply.To...), supply.InString}
+func copyOf(supply render.Supply, s valuesField) valuesCopy {
+	return valuesCopy{supply.From, s.key.Child(supply.To...), supply.InString}
 }
 
 // inTemplate makes a writable layer of a template that is plain YAML where it writes a value.
-func (o *printed) inTemplate(s slot, at render.Location, key render.Path, value any) (render.ValuesLayer, bool) {
+func (o *printed) inTemplate(s valuesField, at render.Location, key render.Path, value any) (render.ValuesLayer, bool) {
 	if file := o.parent.repo.File(at.File); file.Err == nil {
 		for _, document := range slices.Backward(file.Documents) {
 			if document.Top == nil || document.Top.Line > at.Line {
@@ -133,25 +136,25 @@ func (o *printed) entry() render.Path {
 	return nil
 }
 
-// borrowedCopies finds where a child would have values of its own, from siblings that have them.
-func (o *printed) borrowedCopies(s slot) (copies []copied) {
+// copiesLikeSiblings finds where a child would have values of its own, from siblings that have them.
+func (o *printed) copiesLikeSiblings(s valuesField) (copies []valuesCopy) {
 	entry := o.entry()
 	if entry == nil || len(s.key) > 0 {
 		return nil
 	}
 	for _, c := range o.pattern(s) {
-		copies = append(copies, copied{entry.Child(c.from...), c.to, c.inString})
+		copies = append(copies, valuesCopy{entry.Child(c.from...), c.to, c.inString})
 	}
 	return copies
 }
 
 // pattern gives the keys, below a child's entry, that its template copies to the top of the child's values.
-func (o *printed) pattern(s slot) []copied {
+func (o *printed) pattern(s valuesField) []valuesCopy {
 	id := fmt.Sprint(o.object.Template, s.field, s.inString)
 	if pattern, ok := o.siblings.patterns[id]; ok {
 		return pattern
 	}
-	var pattern []copied
+	var pattern []valuesCopy
 	for _, sibling := range o.siblings.members {
 		if sibling.object.Template != o.object.Template || len(pattern) > 0 {
 			continue
@@ -159,19 +162,19 @@ func (o *printed) pattern(s slot) []copied {
 		entry := sibling.entry()
 		for _, supply := range sibling.suppliesOf(s) {
 			if entry != nil && supply.Copied && len(supply.To) == 0 && supply.From.HasPrefix(entry) {
-				pattern = []copied{{from: supply.From[len(entry):], inString: supply.InString}}
+				pattern = []valuesCopy{{from: supply.From[len(entry):], inString: supply.InString}}
 			}
 		}
 	}
 	if o.siblings.patterns == nil {
-		o.siblings.patterns = map[string][]copied{}
+		o.siblings.patterns = map[string][]valuesCopy{}
 	}
 	o.siblings.patterns[id] = pattern
 	return pattern
 }
 
 // placesFor lists the writable layers in which a copied key could be set.
-func (p *parent) placesFor(c copied) (places []render.ValuesLayer) {
+func (p *parent) placesFor(c valuesCopy) (places []render.ValuesLayer) {
 	layers := p.layers
 	if whole := p.replacedWhole(c); whole != nil {
 		// A list or a string is not merged, so only the last layer that has it counts.
@@ -187,7 +190,7 @@ func (p *parent) placesFor(c copied) (places []render.ValuesLayer) {
 }
 
 // replacedWhole is the key of the list or string that a copied key lies in, if any.
-func (p *parent) replacedWhole(c copied) render.Path {
+func (p *parent) replacedWhole(c valuesCopy) render.Path {
 	for n := 1; n < len(c.from); n++ {
 		if _, isList := c.from[:n].Lookup(p.rendered.Values).([]any); isList {
 			return c.from[:n]
@@ -209,7 +212,7 @@ func (p *parent) lastHolding(key render.Path) int {
 }
 
 // holderOf gives the child's layer for the parent's layer that sets one of the child's keys.
-func (p *parent) holderOf(c copied, key render.Path) (render.ValuesLayer, bool) {
+func (p *parent) holderOf(c valuesCopy, key render.Path) (render.ValuesLayer, bool) {
 	own := c.from
 	if !c.inString {
 		own = own.Child(key[len(c.to):]...)
@@ -219,7 +222,7 @@ func (p *parent) holderOf(c copied, key render.Path) (render.ValuesLayer, bool) 
 		return render.ValuesLayer{}, false
 	}
 	if holder := p.layers[i]; holder.Line > 0 {
-		return fixed(holder.File, holder.Line), true
+		return readOnlyAt(holder.File, holder.Line), true
 	}
 	layer, ok := narrow(p.layers[i].ValuesLayer, c)
 	if ok && c.inString {
@@ -240,7 +243,7 @@ func (p *parent) locateKey(supply render.Supply) render.Location {
 }
 
 // narrow turns a layer of the parent into the child's layer for the part that is copied.
-func narrow(layer render.ValuesLayer, c copied) (render.ValuesLayer, bool) {
+func narrow(layer render.ValuesLayer, c valuesCopy) (render.ValuesLayer, bool) {
 	layer.Values, layer.Common = "", layer.Common || len(c.from) == 0
 	switch {
 	case c.from.HasPrefix(layer.Key) && layer.InString:

@@ -18,7 +18,7 @@ type fileProbe struct {
 }
 
 // splitAmongFiles finds the leaves that a template took from .Files.
-func (o *printed) splitAmongFiles(s slot, values map[string]any) ([]render.ValuesLayer, map[string]any) {
+func (o *printed) splitAmongFiles(s valuesField, values map[string]any) ([]render.ValuesLayer, map[string]any) {
 	if len(values) == 0 {
 		return nil, values
 	}
@@ -65,7 +65,7 @@ func (p *parent) probeFiles(everyMap bool) *fileProbe {
 		if !ok {
 			continue
 		}
-		marked := probe.marks.plant(inFile{p.repo, file.Documents[0], nil}, nil, values, false).(map[string]any)
+		marked := probe.marks.insert(inFile{p.repo, file.Documents[0], nil}, nil, values, false).(map[string]any)
 		if everyMap && !strings.Contains(file.Source.Text, "{{") {
 			contents[name] = []byte(declared.Encode(marked))
 			continue

@@ -83,7 +83,7 @@ func (f *finder) guessRoots(chart string) (roots []*release) {
 	}
 	root := func(environment string) *release {
 		r := unchecked(cmp.Or(metadata.Documents[0].Text("name"), path.Base(chart)), metadata.Documents[0].At("name"), "")
-		r.Chart.Path, r.Environment, r.guessed, r.hints = chart, environment, true, []string{chart}
+		r.Chart.Path, r.Environment, r.undeclared, r.distinctions = chart, environment, true, []string{chart}
 		return r
 	}
 	files := f.repo.EnvironmentFiles(chart)

@@ -40,12 +40,9 @@ func (f *finder) fromSet(m manifest) (found []*release) {
 	}
 	var err error
 	if s.templates, err = newTemplates(s.spec.GoTemplate, s.spec.GoTemplateOptions, f.repo.Limits); err != nil {
-		return []*release{m.release().refuse(err.Error())}
+		return []*release{m.release().markBroken(err.Error())}
 	}
-	if f.repo.Progress != nil {
-		f.repo.Progress(m.release().At.File)
-		defer f.repo.Progress("")
-	}
+	defer f.repo.Begin(m.release().At.File)()
 	for i, fields := range s.spec.Generators {
 		found = append(found, s.fromGenerator(fields, render.Path{"spec", "generators"}.Index(i))...)
 	}
@@ -58,8 +55,9 @@ func (f *finder) fromSet(m manifest) (found []*release) {
 func (s *set) fromGenerator(fields map[string]any, field render.Path) (found []*release) {
 	failed := func(err error) *release {
 		r := s.manifest.skipped(err.Error())
-		if r.MayRead = s.mayRead(); !errors.As(err, new(unknowable)) {
-			r.refuse(err.Error())
+		r.MayRead = s.mayRead()
+		if !errors.As(err, new(notCheckable)) {
+			r.markBroken(err.Error())
 		}
 		return r
 	}
@@ -89,8 +87,9 @@ func (s *set) fromGenerator(fields map[string]any, field render.Path) (found []*
 		m.fields, m.reads = app, slices.Concat(m.reads, e.reads)
 		m.origin = &generated{set: s, template: template, override: override, element: e}
 		for _, r := range s.fromApplication(m) {
-			if found = append(found, r); e.unknown != "" {
-				s.checkGuessed(r, e, isPlain)
+			found = append(found, r)
+			if e.unknown != "" {
+				s.notePlaceholders(r, e, isPlain)
 			}
 		}
 	}
@@ -151,7 +150,7 @@ func (o *generated) locate(field render.Path) render.Location {
 }
 
 // split gives the template its own leaves, and each parameter those that it supplies.
-func (o *generated) split(s slot, values map[string]any) []render.ValuesLayer {
+func (o *generated) split(s valuesField, values map[string]any) []render.ValuesLayer {
 	if len(values) == 0 {
 		return nil
 	}
@@ -163,15 +162,15 @@ func (o *generated) split(s slot, values map[string]any) []render.ValuesLayer {
 	probed := s.field.Lookup(o.probe)
 	if text, _ := probed.(string); s.inString {
 		if whole, ok := o.set.marks.named(strings.TrimSpace(text)); ok {
-			return whole.origin.split(slot{field: whole.field, inString: true}, values)
+			return whole.origin.split(valuesField{field: whole.field, inString: true}, values)
 		}
 		probed, _ = o.set.parseValues(text)
 	}
 	layers, rest := o.set.marks.split(probed, s.key, values)
 	if s.field = o.written(s.field); s.field.Lookup(o.set.manifest.fields) == nil && o.set.spec.TemplatePatch != "" {
-		var patch shares
+		var patch layerBuilder
 		at := o.set.manifest.origin.locate(render.Path{"spec", "templatePatch"})
-		declared.Leaves(rest, func(key render.Path, value any) { patch.add(fixed(at.File, at.Line), key, value) })
+		declared.Leaves(rest, func(key render.Path, value any) { patch.add(readOnlyAt(at.File, at.Line), key, value) })
 		return append(patch.layers(), layers...)
 	}
 	return append(o.set.manifest.origin.split(s, rest), layers...)

@@ -17,10 +17,10 @@ const (
 	notHelmPlain     = "its source is plain manifests, not a Helm chart"
 )
 
-// unknowable is a reason to skip a release that is no fault of it.
-type unknowable string
+// notCheckable is a reason to skip a release that Argo CD could deploy. Any other error makes it broken.
+type notCheckable string
 
-func (u unknowable) Error() string { return string(u) }
+func (u notCheckable) Error() string { return string(u) }
 
 // sourceReader fills in the release of one source.
 type sourceReader struct {
@@ -67,13 +67,13 @@ func (s *sourceReader) findLocalChart() bool {
 	case errors.Is(err, fs.ErrNotExist) && !s.source.followsCheckout():
 		r.Skipped = fmt.Sprintf("its path %s is not in this checkout, and it deploys the revision %s", s.source.Path, s.source.TargetRevision)
 	case errors.Is(err, fs.ErrNotExist):
-		r.refuse(fmt.Sprintf("its path %s is not in the repository", s.source.Path))
+		r.markBroken(fmt.Sprintf("its path %s is not in the repository", s.source.Path))
 	case err != nil:
 		r.Skipped = err.Error()
 	case s.repo.Exists(path.Join(folder, "Chart.yaml")) && s.source.Directory == nil:
 		r.Chart.Path = s.repo.Resolve(folder)
 	case s.source.Helm != nil:
-		r.refuse(fmt.Sprintf("its path %s has no Chart.yaml", s.source.Path))
+		r.markBroken(fmt.Sprintf("its path %s has no Chart.yaml", s.source.Path))
 	case s.holdsOnlyApplications(folder):
 		return false
 	case kustomize.File(folder) != "":

@@ -5,14 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
 	sigsyaml "sigs.k8s.io/yaml"
 
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -24,7 +25,8 @@ type templates struct {
 	limit  int64
 }
 
-var functions = func() template.FuncMap {
+// functions are those that Argo CD gives an ApplicationSet's templates.
+var functions = sync.OnceValue(func() template.FuncMap {
 	functions := sprig.TxtFuncMap()
 	for _, name := range []string{"env", "expandenv", "getHostByName"} {
 		delete(functions, name)
@@ -36,7 +38,7 @@ var functions = func() template.FuncMap {
 	}
 	functions["fromYaml"], functions["fromYamlArray"] = fromYAML[map[string]any], fromYAML[[]any]
 	return functions
-}()
+})
 
 func fromYAML[T any](text string) (value T, err error) {
 	err = sigsyaml.Unmarshal([]byte(text), &value)
@@ -53,18 +55,18 @@ func newTemplates(goTemplate bool, options []string, limits render.Limits) (temp
 			return t, fmt.Errorf("its goTemplateOptions has the unknown option %q", option)
 		}
 	}
-	t.base = template.New("template").Funcs(functions).Option(options...)
+	t.base = template.New("template").Funcs(functions()).Option(options...)
 	return t, nil
 }
 
-var plainParameter = regexp.MustCompile(`\{\{[^{}]*\}\}`)
+var plainParameter = lazy.Regexp(`\{\{[^{}]*\}\}`)
 
 func (t templates) expand(text string, params map[string]any) (string, error) {
 	if !strings.Contains(text, "{{") {
 		return text, nil
 	}
 	if t.base == nil {
-		return plainParameter.ReplaceAllStringFunc(text, func(written string) string {
+		return plainParameter().ReplaceAllStringFunc(text, func(written string) string {
 			if value, ok := params[strings.Trim(written, "{} \t")].(string); ok {
 				return value
 			}
@@ -117,19 +119,19 @@ type boundedText struct {
 
 func (b *boundedText) Write(data []byte) (int, error) {
 	if b.room -= int64(len(data)); b.room < 0 {
-		return 0, unknowable("it prints more than the output limit (--max-output)")
+		return 0, notCheckable("it prints more than the output limit (--max-output)")
 	}
 	return b.text.Write(data)
 }
 
 var (
-	notInName = regexp.MustCompile(`[^-a-z0-9.]`)
-	notInSlug = regexp.MustCompile(`[^a-z0-9_]+`)
+	notInName = lazy.Regexp(`[^-a-z0-9.]`)
+	notInSlug = lazy.Regexp(`[^a-z0-9_]+`)
 )
 
 // normalize makes a name that Kubernetes takes.
 func normalize(name string) string {
-	name = notInName.ReplaceAllString(strings.ToLower(name), "-")
+	name = notInName().ReplaceAllString(strings.ToLower(name), "-")
 	return strings.Trim(name[:min(len(name), 253)], "-.")
 }
 
@@ -148,7 +150,7 @@ func slugify(arguments ...any) (string, error) {
 			return "", errors.New("slugify takes a length, true or false, and a name")
 		}
 	}
-	slug := strings.Trim(notInSlug.ReplaceAllString(normalize(name), "-"), "-")
+	slug := strings.Trim(notInSlug().ReplaceAllString(normalize(name), "-"), "-")
 	if len(slug) <= length || length == 0 {
 		return slug, nil
 	}

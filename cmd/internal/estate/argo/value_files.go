@@ -33,7 +33,8 @@ func (s *sourceReader) addValueFiles(settings helmSettings) error {
 			faults = append(faults, err)
 			continue
 		}
-		if named = append(named, file); !file.inChart && !file.outside && !isGlob(file.path) {
+		named = append(named, file)
+		if !file.inChart && !file.outside && !isGlob(file.path) {
 			s.release.Reads = append(s.release.Reads, file.path)
 		}
 	}
@@ -54,15 +55,15 @@ func (s *sourceReader) addValueFiles(settings helmSettings) error {
 			}
 		}
 	}
-	// It stays a reader of the others, even if a fault in one keeps it from being checked.
+	// A fault in one file does not end the loop, so that an edit of another still knows of this release.
 	for _, file := range files {
 		switch err := s.addValueFile(file); {
 		case err == nil:
 		case !errors.Is(err, fs.ErrNotExist):
-			faults = append(faults, unknowable(err.Error()))
+			faults = append(faults, notCheckable(err.Error()))
 		case settings.IgnoreMissingValueFiles:
 		case slices.ContainsFunc(s.app.sources(), func(o source) bool { return o.Chart == "" && !o.followsCheckout() }):
-			faults = append(faults, unknowable(fmt.Sprintf("its values file %s is not in this checkout, and it deploys another revision", file.path)))
+			faults = append(faults, notCheckable(fmt.Sprintf("its values file %s is not in this checkout, and it deploys another revision", file.path)))
 		default:
 			faults = append(faults, fmt.Errorf("its values file %s does not exist", file.path))
 		}
@@ -98,7 +99,8 @@ func (s *sourceReader) addValueFile(file valuesFile) error {
 // readFromChart reads a file of a chart from elsewhere. It gives nothing while the chart is not at hand.
 func (s *sourceReader) readFromChart(name string) (data []byte, shownAs string, err error) {
 	chart, ok := s.repo.Locate(s.release.Chart)
-	if s.repo.Want(s.release.Chart); !ok {
+	s.repo.Want(s.release.Chart)
+	if !ok {
 		return nil, "", nil
 	}
 	data, err = s.repo.ChartFile(chart, name)
@@ -121,7 +123,8 @@ func (s *sourceReader) resolve(written string) (valuesFile, error) {
 		if other.Ref == "" || first != "$"+other.Ref {
 			continue
 		}
-		if rest = s.expand(rest); !s.repo.Holds(other.RepoURL, ".") {
+		rest = s.expand(rest)
+		if !s.repo.Holds(other.RepoURL, ".") {
 			return valuesFile{path: path.Join(declared.RepositoryName(other.RepoURL), rest), outside: true}, nil
 		}
 		return valuesFile{path: s.repo.Path(rest)}, nil

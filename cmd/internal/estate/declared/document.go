@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -40,7 +40,8 @@ func (r *Repository) File(path string) File {
 		return file
 	}
 	source, err := r.source(path)
-	if file = (File{Path: path, Err: err}); err == nil {
+	file = (File{Path: path, Err: err})
+	if err == nil {
 		file = r.Parse(source)
 	}
 	if r.parsed == nil {
@@ -63,10 +64,7 @@ func (r *Repository) source(path string) (*render.Source, error) {
 
 // Parse parses text that need not be on the disk, within the repository's limits.
 func (r *Repository) Parse(source *render.Source) File {
-	if r.Progress != nil {
-		r.Progress(source.Path)
-		defer r.Progress("")
-	}
+	defer r.Begin(source.Path)()
 	tops, err := source.ParseYAML(r.Limits)
 	file := File{Path: source.Path, Source: source, Err: err}
 	for index, top := range tops {
@@ -75,23 +73,10 @@ func (r *Repository) Parse(source *render.Source) File {
 	return file
 }
 
-var templateSigns = regexp.MustCompile(`\{\{|\{%|\$\{|%\{|<%`)
+var templateSigns = lazy.Regexp(`\{\{|\{%|\$\{|%\{|<%`)
 
 // IsTemplate reports whether a text has the signs of one that some other tool fills in first.
-func IsTemplate(text string) bool { return templateSigns.MatchString(text) }
-
-// Encrypted reports whether SOPS has encrypted one of the file's documents.
-func (f File) Encrypted() bool {
-	for _, document := range f.Documents {
-		if document.Encrypted() {
-			return true
-		}
-	}
-	return false
-}
-
-// Encrypted reports whether SOPS has encrypted the document. A chart's own `sops` key has no checksum.
-func (d Document) Encrypted() bool { return strings.HasPrefix(d.Text("sops", "mac"), "ENC[") }
+func IsTemplate(text string) bool { return templateSigns().MatchString(text) }
 
 // Node is the YAML at a path, or nil.
 func (d Document) Node(path ...string) *yaml.Node {

@@ -3,26 +3,27 @@ package declared
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 var (
-	environmentFile = regexp.MustCompile(`^(?:values[-._]([^/]+)|([^/]+)[-._]values|(?:values|envs?|environments)/([^/]+?)(?:/values)?)\.ya?ml$`)
+	environmentFile = lazy.Regexp(`^(?:values[-._]([^/]+)|([^/]+)[-._]values|(?:values|envs?|environments)/([^/]+?)(?:/values)?)\.ya?ml$`)
 	// notDeployed finds a word that marks a file as a sample, or as a part that is laid over an environment.
-	notDeployed    = regexp.MustCompile(`(?i)(^|[-._])(schema|examples?|samples?|template|tmpl|dist|ci|lint|fixtures?|secrets?|enc|encrypted|sops|common|base|defaults?|shared|global)($|[-._])`)
-	fixtureFolder  = regexp.MustCompile(`(?i)(^|/)([^/]*-testdata|testdata|tests|[._]*fixtures_*|examples?|samples)(/|$)`)
-	scaffoldFolder = regexp.MustCompile(`(?i)(^|/)([._]*(scaffolds?|skel|skeletons?|starters)_*|_+(examples?|samples?|template)_*)(/|$)`)
+	notDeployed    = lazy.Regexp(`(?i)(^|[-._])(schema|examples?|samples?|template|tmpl|dist|ci|lint|fixtures?|secrets?|enc|encrypted|sops|common|base|defaults?|shared|global)($|[-._])`)
+	fixtureFolder  = lazy.Regexp(`(?i)(^|/)([^/]*-testdata|testdata|tests|[._]*fixtures_*|examples?|samples)(/|$)`)
+	scaffoldFolder = lazy.Regexp(`(?i)(^|/)([._]*(scaffolds?|skel|skeletons?|starters)_*|_+(examples?|samples?|template)_*)(/|$)`)
 )
 
 // IsFixture reports whether a path, from the repository's root, is among tests, examples or scaffolds.
 func IsFixture(fromRoot string) bool {
-	return fixtureFolder.MatchString(fromRoot) || IsScaffold(fromRoot)
+	return fixtureFolder().MatchString(fromRoot) || IsScaffold(fromRoot)
 }
 
 // IsScaffold reports whether a path, from the repository's root, is in a folder that people copy to start a new service.
-func IsScaffold(fromRoot string) bool { return scaffoldFolder.MatchString(fromRoot) }
+func IsScaffold(fromRoot string) bool { return scaffoldFolder().MatchString(fromRoot) }
 
 // EnvironmentFiles finds a chart's files such as values-prod.yaml, by environment. It leaves out
 // samples, encrypted files, manifests, and the values of other charts that the templates read.
@@ -30,12 +31,12 @@ func (r *Repository) EnvironmentFiles(chart string) map[string]string {
 	files := map[string]string{}
 	for _, file := range r.FilesIn(chart) {
 		name := strings.TrimPrefix(r.FromRoot(file), r.FromRoot(chart)+"/")
-		match := environmentFile.FindStringSubmatch(name)
+		match := environmentFile().FindStringSubmatch(name)
 		if match == nil {
 			continue
 		}
 		environment := cmp.Or(match[1:]...)
-		if notDeployed.MatchString(environment) || r.templatesRead(chart, name, environment) {
+		if notDeployed().MatchString(environment) || r.templatesRead(chart, name, environment) {
 			continue
 		}
 		parsed := r.File(file)

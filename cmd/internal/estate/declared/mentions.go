@@ -2,23 +2,23 @@ package declared
 
 import (
 	"path"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/gobwas/glob"
+
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 var (
-	filledIn = regexp.MustCompile(`\{\{.*?\}\}|\$\{\w+\}`)
-	fileName = regexp.MustCompile(`[\w.*/$@+-]+\.(?:ya?ml|json|gotmpl)\b`)
+	filledIn = lazy.Regexp(`\{\{.*?\}\}|\$\{\w+\}`)
+	fileName = lazy.Regexp(`[\w.*/$@+-]+\.(?:ya?ml|json|gotmpl)\b`)
 )
 
 // Mentioned lists the files that a text may name from one of the folders, whatever is filled in for
 // its actions, variables and placeholders. It serves a Release's MayRead, where too many is the safe side.
 func (r *Repository) Mentioned(text string, folders ...string) (files []string) {
-	text += "\n" + filledIn.ReplaceAllString(ReplaceMarks(text, "*"), "*")
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(fileName.FindAllString(text, -1)))) {
+	text += "\n" + filledIn().ReplaceAllString(ReplacePlaceholders(text, "*"), "*")
+	for _, name := range SortedSet(fileName().FindAllString(text, -1)) {
 		starts := folders
 		if name[0] == '/' || name[0] == '$' { // as Argo CD starts a path at the root
 			_, name, _ = strings.Cut(name, "/")
@@ -28,10 +28,10 @@ func (r *Repository) Mentioned(text string, folders ...string) (files []string) 
 			files = append(files, r.filesLike(path.Join(folder, name))...)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(files)))
+	return SortedSet(files)
 }
 
-// filesLike lets a star span folders.
+// filesLike lists the files that match a pattern, in which a star also spans folders.
 func (r *Repository) filesLike(pattern string) (files []string) {
 	fixed, _, hasStar := strings.Cut(pattern, "*")
 	if !hasStar && r.Exists(pattern) {

@@ -28,7 +28,7 @@ type Release struct {
 	IsParent bool
 	// Skipped says why it cannot be checked.
 	Skipped string
-	// SkippedGist, if set, is what Skipped has in common with other reasons of its kind.
+	// SkippedGist, if set, is Skipped without names, for a summary of the releases that are skipped alike.
 	SkippedGist string
 	// Broken is true if the tool itself would fail for that reason, as on a values file that is not there.
 	Broken bool

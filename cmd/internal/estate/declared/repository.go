@@ -18,7 +18,7 @@ type Repository struct {
 	Root string
 	// Remotes are the URLs by which declarations mean this repository, or their RepositoryName.
 	Remotes []string
-	// Contents stands in for the disk, as render.Options.Contents does: for an edit on trial.
+	// Contents stands in for the disk, as render.Options.Contents does, so that an edit can be tried.
 	Contents map[string][]byte
 	Limits   render.Limits
 	// Configured are the releases that the configuration names. Their charts may print declarations.
@@ -30,23 +30,24 @@ type Repository struct {
 	// Progress, if set, is told each file that is about to be parsed or rendered.
 	Progress func(file string) `json:"-"`
 
-	root    string
-	listing *listing
-	wanted  []Chart
-	parsed  map[string]File
+	// relativeRoot is Root from the working directory.
+	relativeRoot string
+	listing      *listing
+	wanted       []Chart
+	parsed       map[string]File
 }
 
 // Path names a file, given from the repository's root, as a Release does.
 func (r *Repository) Path(fromRoot string) string {
-	if r.root == "" {
-		r.root = r.Root
+	if r.relativeRoot == "" {
+		r.relativeRoot = r.Root
 		if here, err := os.Getwd(); err == nil {
 			if relative, err := filepath.Rel(here, r.Root); err == nil {
-				r.root = relative
+				r.relativeRoot = relative
 			}
 		}
 	}
-	name := filepath.Join(r.root, fromRoot)
+	name := filepath.Join(r.relativeRoot, fromRoot)
 	if strings.HasPrefix(name, "..") { // it may lead back into the working directory
 		here, _ := os.Getwd()
 		if relative, err := filepath.Rel(here, filepath.Join(r.Root, fromRoot)); err == nil {
@@ -89,6 +90,18 @@ func (r *Repository) Exists(path string) bool {
 	}
 	_, err := r.Stat(path)
 	return err == nil
+}
+
+// HasSubmodules reports whether the checkout may lack files that the deployment tool gets.
+func (r *Repository) HasSubmodules() bool { return r.Exists(r.Path(".gitmodules")) }
+
+// Begin tells Progress that work on a file starts, and returns the function that tells it of the end.
+func (r *Repository) Begin(file string) (end func()) {
+	if r.Progress == nil {
+		return func() {}
+	}
+	r.Progress(file)
+	return func() { r.Progress("") }
 }
 
 // Read returns a file of the repository. It refuses a link that leads out of it, and a file above the size limit.

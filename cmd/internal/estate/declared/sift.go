@@ -15,7 +15,7 @@ const maxSifted = 4 << 20
 
 var siftBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// MayHold drops the files that plainly hold none of the words. All other work waits for discovery,
+// MayHold drops the files that surely hold none of the words. All other work waits for discovery,
 // so this reads on every core.
 func (r *Repository) MayHold(files []string, words ...string) (kept []string) {
 	regular, lacks, cores := r.list().regular, make([]bool, len(files)), runtime.GOMAXPROCS(0)
@@ -26,7 +26,7 @@ func (r *Repository) MayHold(files []string, words ...string) (kept []string) {
 			defer siftBuffers.Put(buffer)
 			for i := first; i < len(files); i += cores {
 				_, isEdited := r.Contents[files[i]]
-				lacks[i] = regular[files[i]] && !isEdited && plainlyLacks(files[i], words, buffer)
+				lacks[i] = regular[files[i]] && !isEdited && surelyLacks(files[i], words, buffer)
 			}
 		})
 	}
@@ -39,8 +39,8 @@ func (r *Repository) MayHold(files []string, words ...string) (kept []string) {
 	return kept
 }
 
-// plainlyLacks is false for a file that cannot be read, or that is not in UTF-8, as an archive is not.
-func plainlyLacks(name string, words []string, buffer *bytes.Buffer) bool {
+// surelyLacks is false for a file that cannot be read, or that is not in UTF-8, such as an archive.
+func surelyLacks(name string, words []string, buffer *bytes.Buffer) bool {
 	file, err := os.Open(name)
 	if err != nil {
 		return false

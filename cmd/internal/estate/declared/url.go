@@ -1,18 +1,19 @@
 package declared
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 // hostPart is a scheme, a user, a host and a port, as URLs and git's scp form have them.
-var hostPart = regexp.MustCompile(`^(?:(?:[a-z+]+://(?:[^/]*@)?[^/]*)|(?:[^/]*@)?[^/:]+:(?:\d+/)?|[^/]*@[^/]+)`)
+var hostPart = lazy.Regexp(`^(?:(?:[a-z+]+://(?:[^/]*@)?[^/]*)|(?:[^/]*@)?[^/:]+:(?:\d+/)?|[^/]*@[^/]+)`)
 
 // RepositoryName is what the spellings of a git URL have in common, such as "shop/deploy". It has no
 // credentials, and no host: one server has other names for SSH, in a cluster and in ~/.ssh/config.
 func RepositoryName(url string) string {
-	url = hostPart.ReplaceAllString(strings.ToLower(strings.TrimSpace(url)), "")
+	url = hostPart().ReplaceAllString(strings.ToLower(strings.TrimSpace(url)), "")
 	url, _, _ = strings.Cut(url, "?")
 	steps := strings.FieldsFunc(url, func(r rune) bool { return r == '/' })
 	if len(steps) > 2 && strings.Contains(steps[0], ".") {
@@ -38,10 +39,10 @@ func (r *Repository) Holds(url, fromRoot string) bool {
 	return r.IsSelf(url) || len(r.Remotes) == 0 && r.Exists(r.Path(fromRoot))
 }
 
-var userPart = regexp.MustCompile(`://[^/]*@`)
+var userPart = lazy.Regexp(`://[^/]*@`)
 
 // WithoutUser takes the credentials out of a URL that a message shows.
 func WithoutUser(url string) string {
-	url, _, _ = strings.Cut(userPart.ReplaceAllString(url, "://"), "?")
+	url, _, _ = strings.Cut(userPart().ReplaceAllString(url, "://"), "?")
 	return url
 }

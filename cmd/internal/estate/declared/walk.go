@@ -54,24 +54,27 @@ func (r *Repository) Search(words ...string) (found []File) {
 	for _, name := range r.MayHold(names, words...) {
 		source, err := r.source(name)
 		if err != nil {
-			r.listing.refuse(name, err)
-		} else if slices.ContainsFunc(words, func(word string) bool { return holds(source.Text, word) }) {
+			r.listing.noteUnsearched(name, err)
+		} else if slices.ContainsFunc(words, func(word string) bool { return namesWord(source.Text, word) }) {
 			found = append(found, r.File(name))
 		}
 	}
 	return found
 }
 
-// holds passes over a word that ends a longer domain, as in the annotations that megabytes of CRDs describe.
-func holds(text, word string) bool { return strings.Count(text, word) > strings.Count(text, "."+word) }
+// namesWord does not count a word after a dot. So argoproj.io/ finds an apiVersion, but not the annotation
+// argocd.argoproj.io/hook, and large CRDs that only describe such annotations are not parsed.
+func namesWord(text, word string) bool {
+	return strings.Count(text, word) > strings.Count(text, "."+word)
+}
 
 // IsYAML reports whether a file's name ends as that of a manifest does.
 func IsYAML(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
 }
 
-// refuse records what could not be searched. A link to nothing hides nothing.
-func (l *listing) refuse(name string, err error) {
+// noteUnsearched records what could not be searched. A broken link does not count, since it can declare nothing.
+func (l *listing) noteUnsearched(name string, err error) {
 	if !os.IsNotExist(err) && !slices.ContainsFunc(l.faults, func(f File) bool { return f.Path == name }) {
 		l.faults = append(l.faults, File{Path: name, Err: err})
 	}
@@ -80,7 +83,7 @@ func (l *listing) refuse(name string, err error) {
 func (r *Repository) list() *listing {
 	if r.listing == nil {
 		r.listing = &listing{regular: map[string]bool{}, templates: map[string]bool{}, spans: map[string][2]int{}}
-		r.walk(".", false, r.Exists(r.Path(".gitmodules")))
+		r.walk(".", false, r.HasSubmodules())
 	}
 	return r.listing
 }
@@ -92,7 +95,7 @@ func (r *Repository) walk(folder string, inTemplates, hasSubmodules bool) {
 		err = fmt.Errorf("%s takes the repository above %d files and folders", r.Path(folder), maxEntries)
 	}
 	if err != nil {
-		l.refuse(r.Path(folder), err)
+		l.noteUnsearched(r.Path(folder), err)
 		return
 	}
 	has := func(name string) bool {
@@ -100,7 +103,7 @@ func (r *Repository) walk(folder string, inTemplates, hasSubmodules bool) {
 	}
 	if folder != "." {
 		if has(".git") && !hasSubmodules {
-			return // another checkout
+			return // another repository
 		}
 		l.folders = append(l.folders, r.Path(folder))
 	}

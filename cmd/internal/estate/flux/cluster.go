@@ -26,19 +26,22 @@ const (
 type cluster struct {
 	*finder
 	folder, environment string
-	// sure is true if the folder is known to be a cluster's, so that a fault in it is one that Flux meets.
-	sure    bool
+	// isCertain is true if the folder is known to be a cluster's, so that a fault in it is one that Flux meets.
+	isCertain bool
+	// isLoose is true if it only stands for a cluster, in a repository that has no Kustomizations.
 	isLoose bool
 
 	objects      map[identity]*object
 	helmReleases []*object
-	waiting      []*object
+	// waiting are the Kustomizations that are still to be followed.
+	waiting []*object
 	// source is the one that the cluster's own Kustomization reads: this repository, under whatever URL.
 	source reference
 	// unchecked are the entries for what could not be followed.
 	unchecked []uncheckedEntry
 
-	reached map[spot]bool
+	// reached holds the documents that it applies.
+	reached map[documentID]bool
 	// built holds folders from the root. read holds the files of all builds, and failedOn those of failed ones.
 	built, read, failedOn map[string]bool
 }
@@ -69,7 +72,7 @@ func (c *cluster) lookup(from *object, to reference) *object {
 }
 
 func (c *cluster) follow() {
-	c.objects, c.reached = map[identity]*object{}, map[spot]bool{}
+	c.objects, c.reached = map[identity]*object{}, map[documentID]bool{}
 	c.built, c.read, c.failedOn = map[string]bool{}, map[string]bool{}, map[string]bool{}
 	c.helmReleases, c.unchecked = nil, nil
 	c.start()
@@ -79,7 +82,7 @@ func (c *cluster) follow() {
 		kustomization := c.waiting[next]
 		c.waiting = slices.Delete(c.waiting, next, next+1)
 		if err := c.apply(kustomization); err != nil {
-			c.refuse(kustomization, err, c.filesBelow(kustomization))
+			c.noteUnchecked(kustomization, err, c.filesBelow(kustomization))
 		}
 	}
 }
@@ -88,7 +91,7 @@ func (c *cluster) follow() {
 func (c *cluster) start() {
 	var overlay kustomize.Overlay
 	folder := c.repo.Path(c.folder)
-	if kustomize.File(folder) == "" && (c.isLoose || !c.sure) {
+	if kustomize.File(folder) == "" && (c.isLoose || !c.isCertain) {
 		// Nothing says that Flux takes the whole folder, so its other files and its folders are left alone.
 		for _, file := range c.files {
 			if path.Dir(file.Path) == folder && file.Err == nil {
@@ -105,7 +108,7 @@ func (c *cluster) start() {
 		}
 	}
 	if own == nil {
-		c.take(nil, c.folder, result, c.outsideVariables())
+		c.addBuilt(nil, c.folder, result, c.outsideVariables())
 		return
 	}
 	for _, built := range result.Objects {
@@ -172,7 +175,7 @@ func (c *cluster) apply(kustomization *object) error {
 	for i, patch := range spec.Patches {
 		overlay.Patches = append(overlay.Patches, kustomize.Patch{Text: patch.Patch, Target: patch.Target, Place: c.patchPlace(kustomization, i)})
 	}
-	c.take(kustomization, folder, c.builder.Build(c.repo.Path(folder), overlay), variables)
+	c.addBuilt(kustomization, folder, c.builder.Build(c.repo.Path(folder), overlay), variables)
 	return nil
 }
 
@@ -205,15 +208,15 @@ func (c *cluster) patchPlace(kustomization *object, index int) render.ValuesLaye
 	return place
 }
 
-// take registers what a Kustomization applies. That is nil for a cluster's folder that none names.
-func (c *cluster) take(kustomization *object, folder string, result kustomize.Result, variables variables) {
+// addBuilt registers what a Kustomization applies. That is nil for a cluster's folder that none names.
+func (c *cluster) addBuilt(kustomization *object, folder string, result kustomize.Result, variables variables) {
 	c.built[folder] = true
-	parent := object{}
+	target, depth := "", 1
 	if kustomization != nil {
-		parent = object{target: kustomization.remoteTarget(), depth: kustomization.depth}
+		target, depth = kustomization.remoteTarget(), kustomization.depth+1
 	}
 	for _, source := range result.Sources {
-		c.reached[spotOf(source)] = true
+		c.reached[documentOf(source)] = true
 	}
 	for _, file := range result.Reads {
 		c.read[file], c.failedOn[file] = true, c.failedOn[file] || result.Err != nil
@@ -225,10 +228,10 @@ func (c *cluster) take(kustomization *object, folder string, result kustomize.Re
 		return
 	}
 	for _, built := range result.Objects {
-		o := &object{Object: built, unsubstituted: built.Value, parent: kustomization, target: parent.target, depth: parent.depth + 1}
+		o := &object{Object: built, unsubstituted: built.Value, parent: kustomization, target: target, depth: depth}
 		variables.substitute(o)
 		for _, origin := range o.Origins {
-			c.reached[spotOf(origin)] = true
+			c.reached[documentOf(origin)] = true
 		}
 		switch isNew := c.register(o); {
 		case o.is(kustomizeGroup, "Kustomization") && isNew:
@@ -236,7 +239,7 @@ func (c *cluster) take(kustomization *object, folder string, result kustomize.Re
 		case o.is(helmGroup, "HelmRelease"):
 			c.helmReleases = append(c.helmReleases, o)
 		case o.is(operatorGroup, "ResourceSet") && strings.Contains(fmt.Sprint(o.Value), "toolkit.fluxcd.io"):
-			c.refuse(o, errors.New("the templates of a ResourceSet are not evaluated"), nil)
+			c.noteUnchecked(o, errors.New("the templates of a ResourceSet are not evaluated"), nil)
 		}
 	}
 }
@@ -256,7 +259,7 @@ func (c *cluster) releases() (releases []declared.Release) {
 		releases = append(releases, entry.Release)
 	}
 	for i := range releases {
-		releases[i].Broken = releases[i].Broken && c.sure
+		releases[i].Broken = releases[i].Broken && c.isCertain
 	}
 	return releases
 }

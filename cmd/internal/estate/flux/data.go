@@ -29,7 +29,8 @@ func (d data) reads() []string {
 func (c *cluster) data(from *object, to reference, key string) (data, error) {
 	name := to.Kind + "/" + to.Name
 	found, ok, err := c.suppliedData(c.environment, key, to.Kind+"/"+from.namespace()+"/"+to.Name, name)
-	if found.name = name; ok {
+	found.name = name
+	if ok {
 		return found, err
 	}
 	if found.object = c.lookup(from, to); found.object == nil {

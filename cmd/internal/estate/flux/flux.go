@@ -3,8 +3,6 @@ package flux
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -72,19 +70,21 @@ func Find(repo *declared.Repository) []declared.Release {
 	return slices.Concat(releases, f.unreached(clusters), f.unusedOverlays(clusters))
 }
 
-// spot is a document of a file.
-type spot struct {
+// documentID is a document of a file.
+type documentID struct {
 	file     string
 	document int
 }
 
-func spotOf(origin kustomize.Origin) spot { return spot{origin.Place.File, origin.Place.Document} }
+func documentOf(origin kustomize.Origin) documentID {
+	return documentID{origin.Place.File, origin.Place.Document}
+}
 
 // documents visits each document of Flux's files.
-func (f *finder) documents(visit func(spot, declared.Document)) {
+func (f *finder) documents(visit func(documentID, declared.Document)) {
 	for _, file := range f.files {
 		for _, document := range file.Documents {
-			visit(spot{f.repo.Resolve(file.Path), document.Index}, document)
+			visit(documentID{f.repo.Resolve(file.Path), document.Index}, document)
 		}
 	}
 }
@@ -93,39 +93,6 @@ func (f *finder) documents(visit func(spot, declared.Document)) {
 func namesChart(d declared.Document) bool {
 	return d.Is(helmGroup, "HelmRelease") && (d.Node("spec", "chart", "spec", "sourceRef") != nil && d.Node("spec", "chart", "spec", "chart") != nil ||
 		d.Node("spec", "chartRef", "kind") != nil)
-}
-
-// unreached names the HelmReleases that no cluster applies, and the files that may lead to one and do not parse.
-func (f *finder) unreached(clusters []*cluster) (entries []declared.Release) {
-	reached := func(at spot) bool {
-		return slices.ContainsFunc(clusters, func(c *cluster) bool { return c.reached[at] || c.failedOn[at.file] })
-	}
-	f.documents(func(at spot, d declared.Document) {
-		if namesChart(d) && !reached(at) {
-			entries = append(entries, declared.Release{
-				Name: d.Text("metadata", "name"), Namespace: d.Text("metadata", "namespace"), Tool: Tool, At: d.At("metadata", "name"),
-				Skipped: "no cluster's Kustomizations lead to this HelmRelease",
-			})
-		}
-	})
-	for _, file := range f.files {
-		if file.Err == nil || reached(spot{file: file.Path, document: -1}) {
-			continue
-		}
-		if text := file.Source.Text; strings.Contains(text, helmGroup+"/") || strings.Contains(text, kustomizeGroup+"/") {
-			entries = append(entries, declared.Release{
-				Name: path.Base(file.Path), Tool: Tool, At: file.Source.At(0, 0), Skipped: file.Err.Error(),
-				Broken: isClusterFolder(path.Dir(f.repo.FromRoot(file.Path))) && !declared.IsTemplate(text) && !f.mayBeIncomplete(),
-			})
-		}
-	}
-	return entries
-}
-
-// mayBeIncomplete is true where a failed build proves no fault: a submodule may be absent, and a
-// .sourceignore may keep a file from Flux.
-func (f *finder) mayBeIncomplete() bool {
-	return f.repo.Exists(f.repo.Path(".gitmodules")) || f.repo.Exists(f.repo.Path(".sourceignore"))
 }
 
 // locate gives the place of what an origin writes at a path, or of the nearest thing in its file.
@@ -138,23 +105,6 @@ func (f *finder) locate(origin kustomize.Origin, path ...string) render.Location
 		path = nil
 	}
 	return documents[place.Document].At(place.At.Child(path...)...)
-}
-
-// fault is a reason for which Flux itself would fail.
-type fault struct{ error }
-
-func faultf(format string, args ...any) error { return fault{fmt.Errorf(format, args...)} }
-
-func skip(release declared.Release, err error) declared.Release {
-	_, isFault := errors.AsType[fault](err)
-	release.Skipped, release.Broken = err.Error(), isFault
-	return release
-}
-
-func sortedSet(lists ...[]string) []string {
-	all := slices.Concat(lists...)
-	slices.Sort(all)
-	return slices.Compact(all)
 }
 
 // within reports whether a path from the root is a folder or lies below it.

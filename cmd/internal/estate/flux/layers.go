@@ -5,31 +5,31 @@ import (
 	"fmt"
 	"io/fs"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
 	"github.com/chartfit/chartfit/cmd/internal/estate/kustomize"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
 // patchID tells one written patch from another.
 type patchID struct {
-	spot
+	documentID
 	at string
 }
 
 func patchIDOf(origin kustomize.Origin) patchID {
-	return patchID{spotOf(origin), origin.Place.At.String()}
+	return patchID{documentOf(origin), origin.Place.At.String()}
 }
 
 // sharedPatches finds the patches that a cluster applies to different HelmReleases.
 func sharedPatches(releases []*object) map[patchID]bool {
-	first, shared := map[patchID]spot{}, map[patchID]bool{}
+	first, shared := map[patchID]documentID{}, map[patchID]bool{}
 	for _, o := range releases {
 		for _, origin := range o.Origins {
-			id, base := patchIDOf(origin), spotOf(o.Origins[0])
+			id, base := patchIDOf(origin), documentOf(o.Origins[0])
 			if before, seen := first[id]; !seen {
 				first[id] = base
 			} else if before != base {
@@ -40,37 +40,37 @@ func sharedPatches(releases []*object) map[patchID]bool {
 	return shared
 }
 
-// layering works out the layers of one release's values.
-type layering struct {
+// valuesReader works out the layers of one release's values.
+type valuesReader struct {
 	*cluster
 	release *declared.Release
 	owner   *object
 	shared  map[patchID]bool
 }
 
-func (l layering) add(layers ...render.ValuesLayer) {
-	l.release.Render.Layers = append(l.release.Render.Layers, layers...)
+func (r valuesReader) add(layers ...render.ValuesLayer) {
+	r.release.Render.Layers = append(r.release.Render.Layers, layers...)
 }
 
-func (l layering) addAll(chart chartSpec, spec helmReleaseSpec) error {
-	if err := l.addChartFiles(chart); err != nil {
+func (r valuesReader) addAll(chart chartSpec, spec helmReleaseSpec) error {
+	if err := r.addChartFiles(chart); err != nil {
 		return err
 	}
 	for i, from := range spec.ValuesFrom {
-		if err := l.addReference(from, i, spec.Values); err != nil {
+		if err := r.addReference(from, i, spec.Values); err != nil {
 			return err
 		}
 	}
-	l.addInline(spec.Values)
-	l.repo.ReplaceEncrypted(l.release)
-	if l.release.Skipped != "" {
-		return errors.New(l.release.Skipped)
+	r.addInline(spec.Values)
+	r.repo.ReplaceEncrypted(r.release)
+	if r.release.Skipped != "" {
+		return errors.New(r.release.Skipped)
 	}
 	return nil
 }
 
 // addChartFiles adds valuesFiles, which take the place of the chart's values.yaml.
-func (l layering) addChartFiles(chart chartSpec) error {
+func (r valuesReader) addChartFiles(chart chartSpec) error {
 	names := chart.ValuesFiles
 	if chart.ValuesFile != "" {
 		names = append([]string{chart.ValuesFile}, names...)
@@ -86,64 +86,64 @@ func (l layering) addChartFiles(chart chartSpec) error {
 	for i, name := range names {
 		name = fromRoot(name)
 		own, inChart := strings.CutPrefix(name, strings.TrimPrefix(folder+"/", "./"))
-		if i == 0 && inChart && own == "values.yaml" || l.release.Chart.Path == "" && inChart {
+		if i == 0 && inChart && own == "values.yaml" || r.release.Chart.Path == "" && inChart {
 			defaults.Files = append(defaults.Files, own)
 			continue
 		}
-		if l.release.Chart.Path == "" {
+		if r.release.Chart.Path == "" {
 			return fmt.Errorf("its values file %s is in %s, outside the chart", name, chart.SourceRef)
 		}
-		file := l.repo.Path(name)
-		l.release.Reads = append(l.release.Reads, file)
-		if _, err := l.repo.Stat(file); err == nil {
-			l.add(render.ValuesLayer{File: l.repo.Resolve(file)})
+		file := r.repo.Path(name)
+		r.release.Reads = append(r.release.Reads, file)
+		if _, err := r.repo.Stat(file); err == nil {
+			r.add(render.ValuesLayer{File: r.repo.Resolve(file)})
 		} else if !chart.IgnoreMissingValuesFiles || !errors.Is(err, fs.ErrNotExist) {
-			return l.unreadable("its values file", file, err)
+			return r.unreadable("its values file", file, err)
 		}
 	}
 	if !slices.Equal(defaults.Files, []string{"values.yaml"}) {
-		l.release.Render.Defaults = defaults
+		r.release.Render.Defaults = defaults
 	}
 	return nil
 }
 
 // addInline adds spec.values: a layer for the HelmRelease's own file, one for each patch, and one for each variable.
-func (l layering) addInline(values map[string]any) {
+func (r valuesReader) addInline(values map[string]any) {
 	var candidates, items []render.ValuesLayer
-	for _, origin := range l.owner.Origins {
+	for _, origin := range r.owner.Origins {
 		below, ok := origin.Below("spec", "values")
 		layer := below.Place
 		// A patch for many releases is no place for the size of one.
-		if layer.ReadOnly = layer.ReadOnly || l.shared[patchIDOf(origin)]; !ok || layer.ReadOnly && below.Node == nil {
+		if layer.ReadOnly = layer.ReadOnly || r.shared[patchIDOf(origin)]; !ok || layer.ReadOnly && below.Node == nil {
 			continue
 		}
 		// Any edit would break the checksum of a file that SOPS has encrypted in part.
-		layer.ReadOnly = layer.ReadOnly || l.repo.File(layer.File).Encrypted()
+		layer.ReadOnly = layer.ReadOnly || r.repo.File(layer.File).Encrypted()
 		if !leadsIntoList(values, layer.Key) {
 			candidates = append(candidates, layer)
 		} else if written := render.NodeValue(below.Node); fmt.Sprint(written) == fmt.Sprint(layer.Key.Lookup(values)) && written != nil {
 			items = append(items, layer)
 		}
 	}
-	layers := l.repo.Split(values, candidates, render.ValuesLayer{File: l.release.At.File, At: render.Path{"spec", "values"}, Document: l.document(), Line: l.release.At.Line})
+	layers := r.repo.Split(values, candidates, render.ValuesLayer{File: r.release.At.File, At: render.Path{"spec", "values"}, Document: r.document(), Line: r.release.At.Line})
 	// An operation that a later patch has overwritten holds no value that an edit could change.
 	layers = slices.DeleteFunc(layers, func(layer render.ValuesLayer) bool {
 		return len(layer.Key) > 0 && layer.Values == declared.Encode(nil)
 	})
-	l.add(slices.Concat(layers, items, l.variableLayers(values, layers))...)
-	l.notePlaceholders(l.owner.variables, render.Path{"spec", "values"}.Lookup(l.owner.unsubstituted), values)
-	if parent := l.owner.parent; parent != nil && holds(values, declared.Mark) && len(l.release.Placeholders) == 0 {
+	r.add(slices.Concat(layers, items, r.variableLayers(values))...)
+	r.notePlaceholders(r.owner.variables, render.Path{"spec", "values"}.Lookup(r.owner.unsubstituted), values)
+	if parent := r.owner.parent; parent != nil && containsText(values, declared.PlaceholderText) && len(r.release.Placeholders) == 0 {
 		for _, source := range parent.variables.sources() {
-			l.release.AddPlaceholder(declared.Placeholder{Source: source})
+			r.release.AddPlaceholder(declared.Placeholder{Source: source})
 		}
 	}
 }
 
-func (l layering) document() int {
-	if len(l.owner.Origins) == 0 {
+func (r valuesReader) document() int {
+	if len(r.owner.Origins) == 0 {
 		return 0
 	}
-	return l.owner.Origins[0].Place.Document
+	return r.owner.Origins[0].Place.Document
 }
 
 func leadsIntoList(values map[string]any, key render.Path) bool {
@@ -155,45 +155,45 @@ func leadsIntoList(values map[string]any, key render.Path) bool {
 	return false
 }
 
-var wholeUse = regexp.MustCompile(`^\$\{(\w+)(?::?[-=][^${}]*)?\}$`)
+var onlyVariable = lazy.Regexp(`^\$\{(\w+)(?::?[-=][^${}]*)?\}$`)
 
 // variableLayers leads each value that is just a variable to the line that defines it.
-func (l layering) variableLayers(values map[string]any, layers []render.ValuesLayer) (added []render.ValuesLayer) {
-	if len(l.owner.variables.known) == 0 {
+func (r valuesReader) variableLayers(values map[string]any) (added []render.ValuesLayer) {
+	if len(r.owner.variables.known) == 0 {
 		return nil
 	}
-	before, _ := render.Path{"spec", "values"}.Lookup(l.owner.unsubstituted).(map[string]any)
+	before, _ := render.Path{"spec", "values"}.Lookup(r.owner.unsubstituted).(map[string]any)
 	declared.Leaves(before, func(key render.Path, written any) {
 		text, _ := written.(string)
-		match := wholeUse.FindStringSubmatch(text)
+		match := onlyVariable().FindStringSubmatch(text)
 		if match == nil {
 			return
 		}
-		known, value := l.owner.variables.known[match[1]], key.Lookup(values)
+		known, value := r.owner.variables.known[match[1]], key.Lookup(values)
 		if known.place.File == "" || value == nil || fmt.Sprint(value) != known.value {
 			return
 		}
 		layer, share := known.place, map[string]any{}
 		declared.Set(share, key, value)
-		layer.Key, layer.Values, layer.ReadOnly = key, declared.Encode(share), layer.ReadOnly || l.usedElsewhere[match[1]]
+		layer.Key, layer.Values, layer.ReadOnly = key, declared.Encode(share), layer.ReadOnly || r.usedElsewhere[match[1]]
 		added = append(added, layer)
 	})
 	return added
 }
 
 // notePlaceholders records the values that rest on a variable from outside git.
-func (l layering) notePlaceholders(v variables, before, after any) {
+func (r valuesReader) notePlaceholders(v variables, before, after any) {
 	declared.Scalars(before, func(key render.Path, written any) {
 		text, _ := written.(string)
 		for _, source := range v.sourcesIn(text) {
 			placeholder := declared.Placeholder{Source: source}
-			if value := fmt.Sprint(key.Lookup(after)); !strings.Contains(value, declared.Mark) {
+			if value := fmt.Sprint(key.Lookup(after)); !strings.Contains(value, declared.PlaceholderText) {
 				if value == text || strings.Contains(text, "$${") {
 					continue
 				}
 				placeholder.Guesses = []declared.Guess{{Key: key, Value: value}}
 			}
-			l.release.AddPlaceholder(placeholder)
+			r.release.AddPlaceholder(placeholder)
 		}
 	})
 }

@@ -42,7 +42,7 @@ func (o *object) is(group, kind string) bool {
 
 func (o *object) decodeSpec(target any) error {
 	if err := declared.Convert(o.Value["spec"], target); err != nil {
-		return faultf("in the spec of %s %s, %w", o.Text("kind"), o.name(), err)
+		return declared.Faultf("in the spec of %s %s, %w", o.Text("kind"), o.name(), err)
 	}
 	return nil
 }

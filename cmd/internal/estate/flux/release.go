@@ -73,23 +73,23 @@ func (c *cluster) release(o *object, shared map[patchID]bool) declared.Release {
 	chart, err := c.chart(&release, o, spec)
 	switch misplaced := declared.CheckValuesFields(o.Value, render.Path{"spec"}, "values", "valuesFrom"); {
 	case misplaced != nil:
-		err = fault{misplaced}
+		err = declared.Fault(misplaced)
 	case err != nil:
 	case isUnknown(release.Name + release.Namespace):
 		err = o.variables.needed("its name or namespace")
 	case isUnknown(chart.Chart + chart.Version + chart.SourceRef.Name):
 		err = o.variables.needed("its chart")
 	default:
-		layers := layering{cluster: c, release: &release, owner: o, shared: shared}
-		err = layers.addAll(chart, spec)
+		err = valuesReader{cluster: c, release: &release, owner: o, shared: shared}.addAll(chart, spec)
 	}
-	if release.Reads = sortedSet(release.Reads); err != nil {
+	release.Reads = declared.SortedSet(release.Reads)
+	if err != nil {
 		return c.skipRelease(release, o, spec, err)
 	}
 	return release
 }
 
-// skipRelease keeps a release that cannot be checked a reader of each place that writes its values.
+// skipRelease lists each place that writes the values of a release that cannot be checked, so that no edit there changes it unseen.
 func (c *cluster) skipRelease(release declared.Release, o *object, spec helmReleaseSpec, err error) declared.Release {
 	for _, origin := range o.Origins {
 		if below, ok := origin.Below("spec", "values"); ok {
@@ -105,7 +105,7 @@ func (c *cluster) skipRelease(release declared.Release, o *object, spec helmRele
 		}
 	}
 	release.MayRead = append(release.MayRead, c.repo.Mentioned(strings.Join(spec.Chart.Spec.ValuesFiles, " "), c.repo.Path("."))...)
-	return skip(release, err)
+	return release.Skip(err)
 }
 
 // releaseName is the name that helm-controller gives Helm.
@@ -114,7 +114,7 @@ func releaseName(name string, spec helmReleaseSpec) string {
 		name = spec.TargetNamespace + "-" + name
 	}
 	const longest, kept = 53, 40
-	if name = cmp.Or(spec.ReleaseName, name); len(name) > longest && !strings.Contains(name, declared.Mark) {
+	if name = cmp.Or(spec.ReleaseName, name); len(name) > longest && !strings.Contains(name, declared.PlaceholderText) {
 		return fmt.Sprintf("%s-%x", name[:kept], sha256.Sum256([]byte(name)))[:longest]
 	}
 	return name
@@ -125,8 +125,9 @@ func (c *cluster) unreadable(what, name string, err error) error {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s: %w", what, err)
 	}
-	if err = fmt.Errorf("%s, %s, does not exist", what, name); c.repo.Exists(c.repo.Path(".gitmodules")) {
+	err = fmt.Errorf("%s, %s, does not exist", what, name)
+	if c.repo.HasSubmodules() {
 		return err
 	}
-	return fault{err}
+	return declared.Fault(err)
 }

@@ -16,21 +16,20 @@ import (
 // A bootstrapped cluster names its own folder. Else the first Kustomization is outside git, and the
 // folder is one whose Kustomizations nothing else applies.
 func (f *finder) clusters() (clusters []*cluster) {
-	named, paths, holders := f.kustomizations()
+	named, paths, others := f.kustomizations()
 	follow := func(folder string, isNamed bool) {
-		c := &cluster{finder: f, folder: folder, sure: isNamed || isClusterFolder(folder)}
+		c := &cluster{finder: f, folder: folder, isCertain: isNamed || isClusterFolder(folder)}
 		c.follow()
 		clusters = append(clusters, c)
 	}
 	for _, folder := range named {
 		follow(folder, true)
 	}
-	applied := func(at spot, besides *cluster) bool {
-		return slices.ContainsFunc(clusters, func(c *cluster) bool { return c != besides && (c.reached[at] || c.failedOn[at.file]) })
-	}
-	starts := map[string][]spot{}
-	for _, at := range holders {
-		if applied(at, nil) {
+	// The Kustomizations that no cluster applies so far, by the folders that may be their clusters. A folder
+	// that a Kustomization from outside it points to is not one.
+	starts := map[string][]documentID{}
+	for _, at := range others {
+		if isReached(clusters, at) {
 			continue
 		}
 		for _, folder := range f.topFolders(at.file) {
@@ -42,21 +41,21 @@ func (f *finder) clusters() (clusters []*cluster) {
 	folders := slices.SortedFunc(maps.Keys(starts), func(a, b string) int {
 		return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), cmp.Compare(a, b))
 	})
+	// If some look like clusters, by their name or their neighbours, the rest are not taken for any.
 	likely := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool {
 		return !isClusterFolder(folder) && !slices.ContainsFunc(named, func(other string) bool { return path.Dir(other) == path.Dir(folder) })
 	})
 	if len(likely)+len(named) > 0 {
 		folders = likely
 	}
-	isApplied := func(folder string, besides *cluster) bool {
-		return !slices.ContainsFunc(starts[folder], func(at spot) bool { return !applied(at, besides) })
-	}
 	for _, folder := range folders {
-		// Two overlays of one base are two clusters.
-		if kustomize.File(f.repo.Path(folder)) != "" && !slices.ContainsFunc(clusters, func(c *cluster) bool { return c.covers(folder) }) || !isApplied(folder, nil) {
+		// Two overlays of one base are two clusters, although the first has reached the base's Kustomizations.
+		isNewOverlay := kustomize.File(f.repo.Path(folder)) != "" && !isCovered(clusters, folder)
+		if isNewOverlay || slices.ContainsFunc(starts[folder], func(at documentID) bool { return !isReached(clusters, at) }) {
 			follow(folder, false)
 		}
 	}
+	// One that a later cluster turned out to build is a part of that.
 	for i := len(clusters) - 1; i >= len(named); i-- {
 		if slices.ContainsFunc(clusters, func(c *cluster) bool { return c != clusters[i] && c.covers(clusters[i].folder) }) {
 			clusters = slices.Delete(clusters, i, i+1)
@@ -71,12 +70,21 @@ func (c *cluster) covers(folder string) bool {
 	return c.built[folder] || c.read[kustomize.File(c.repo.Path(folder))]
 }
 
+func isCovered(clusters []*cluster, folder string) bool {
+	return slices.ContainsFunc(clusters, func(c *cluster) bool { return c.covers(folder) })
+}
+
+// isReached reports whether one of the clusters applies a document, or has failed to build its file.
+func isReached(clusters []*cluster, at documentID) bool {
+	return slices.ContainsFunc(clusters, func(c *cluster) bool { return c.reached[at] || c.failedOn[at.file] })
+}
+
 // pathFrom is a Kustomization's path, and the file that holds it. Both start at the root.
 type pathFrom struct{ path, file string }
 
-// kustomizations lists the folders that clusters name as their own, the paths of all Kustomizations, and where those stand.
-func (f *finder) kustomizations() (named []string, paths []pathFrom, holders []spot) {
-	f.documents(func(at spot, d declared.Document) {
+// kustomizations lists the folders that clusters name as their own, and the paths and documents of the other Kustomizations.
+func (f *finder) kustomizations() (named []string, paths []pathFrom, others []documentID) {
+	f.documents(func(at documentID, d declared.Document) {
 		folder, file := d.Text("spec", "path"), f.repo.FromRoot(at.file)
 		switch {
 		case d.Is(operatorGroup, "FluxInstance"):
@@ -87,13 +95,13 @@ func (f *finder) kustomizations() (named []string, paths []pathFrom, holders []s
 		case d.Text("metadata", "name") == bootstrapName && folder != "" && f.repo.Exists(f.repo.Path(fromRoot(folder))):
 			named = append(named, fromRoot(folder))
 		case folder != "" || d.Node("spec", "sourceRef") != nil:
-			holders = append(holders, at)
+			others = append(others, at)
 			if folder != "" {
 				paths = append(paths, pathFrom{fromRoot(folder), file})
 			}
 		}
 	})
-	return sortedSet(named), paths, holders
+	return declared.SortedSet(named), paths, others
 }
 
 func isClusterWord(step string) bool {
@@ -113,7 +121,8 @@ func (f *finder) topFolders(file string) (folders []string) {
 			if seen[folder] {
 				continue
 			}
-			if seen[folder] = true; len(f.includersOf(folder)) == 0 {
+			seen[folder] = true
+			if len(f.includersOf(folder)) == 0 {
 				folders = append(folders, f.repo.FromRoot(folder))
 			}
 			climb(folder)
@@ -156,12 +165,12 @@ func (f *finder) includersOf(name string) []string {
 // that holds a HelmRelease stands for a cluster, and so do the files that no kustomization lists.
 func (f *finder) looseFolders() (clusters []*cluster) {
 	var folders []string
-	f.documents(func(at spot, d declared.Document) {
+	f.documents(func(at documentID, d declared.Document) {
 		if namesChart(d) {
 			folders = append(folders, f.topFolders(at.file)...)
 		}
 	})
-	for _, folder := range sortedSet(folders) {
+	for _, folder := range declared.SortedSet(folders) {
 		c := &cluster{finder: f, folder: folder, isLoose: true}
 		c.follow()
 		clusters = append(clusters, c)

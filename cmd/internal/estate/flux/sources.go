@@ -20,7 +20,7 @@ func (c *cluster) findSource(from *object, to reference) *object {
 		return found
 	}
 	namespace, agree := cmp.Or(to.Namespace, from.namespace()), true
-	for _, other := range c.written(reference{Kind: to.Kind, Name: to.Name}) {
+	for _, other := range c.sourcesInFiles(reference{Kind: to.Kind, Name: to.Name}) {
 		if own := other.namespace(); own == "" || namespace == "" || own == namespace {
 			agree = agree && (found == nil || reflect.DeepEqual(found.Value["spec"], other.Value["spec"]))
 			found = other
@@ -32,11 +32,11 @@ func (c *cluster) findSource(from *object, to reference) *object {
 	return found
 }
 
-// written gives the sources of a kind and name as the repository's files have them.
-func (f *finder) written(id reference) []*object {
+// sourcesInFiles gives the sources of a kind and name as the repository's files have them.
+func (f *finder) sourcesInFiles(id reference) []*object {
 	if f.sources == nil {
 		f.sources = map[reference][]*object{}
-		f.documents(func(at spot, d declared.Document) {
+		f.documents(func(at documentID, d declared.Document) {
 			source := &object{Object: kustomize.Object{Reads: []string{at.file}}}
 			if kind := d.Text("kind"); d.Is(sourceGroup, kind) && kustomize.CheckSize(d) == nil && d.Decode(&source.Value) == nil {
 				id := reference{Kind: kind, Name: source.name()}
@@ -78,21 +78,23 @@ func (c *cluster) pathInRepository(from *object, to reference, name string) (str
 	return "", fmt.Errorf("its manifests are in %s, which is not fetched", declared.WithoutUser(cmp.Or(source.Text("spec", "url"), to.String())))
 }
 
+type artifactGeneratorSpec struct {
+	Sources []struct {
+		Alias string
+		reference
+	}
+	Artifacts []struct {
+		Name string
+		Copy []struct{ From, To string }
+	}
+}
+
 // pathInArtifact follows an ArtifactGenerator that copies folders of this repository.
 func (c *cluster) pathInArtifact(from *object, to reference, folder string) (string, error) {
-	var spec struct {
-		Sources []struct {
-			Alias string
-			reference
-		}
-		Artifacts []struct {
-			Name string
-			Copy []struct{ From, To string }
-		}
-	}
 	for _, id := range slices.SortedFunc(maps.Keys(c.objects), func(a, b identity) int { return cmp.Compare(a.String(), b.String()) }) {
 		generator := c.objects[id]
-		if spec.Sources, spec.Artifacts = nil, nil; id.Kind != "ArtifactGenerator" || generator.decodeSpec(&spec) != nil {
+		var spec artifactGeneratorSpec
+		if id.Kind != "ArtifactGenerator" || generator.decodeSpec(&spec) != nil {
 			continue
 		}
 		for _, artifact := range spec.Artifacts {
@@ -153,7 +155,7 @@ func (c *cluster) chart(release *declared.Release, from *object, spec helmReleas
 	}
 	to := chart.SourceRef
 	if to.Kind == "" || to.Name == "" || chart.Chart == "" && to.Kind != "OCIRepository" {
-		return chart, faultf("it names no chart and source")
+		return chart, declared.Faultf("it names no chart and source")
 	}
 	source := c.findSource(from, to)
 	release.Reads = append(release.Reads, source.reads()...)

@@ -15,17 +15,17 @@ import (
 
 // entry starts a release that is named after an object.
 func (c *cluster) entry(o *object) declared.Release {
-	entry := declared.Release{Name: o.name(), Namespace: o.namespace(), Tool: Tool, Reads: sortedSet(o.reads())}
+	entry := declared.Release{Name: o.name(), Namespace: o.namespace(), Tool: Tool, Reads: declared.SortedSet(o.reads())}
 	if len(o.Origins) > 0 {
 		entry.At = c.locate(o.Origins[0], "metadata", "name")
 	}
 	return entry
 }
 
-// refuse records that nothing below an object is checked. reads are the files that it would be built from.
-func (c *cluster) refuse(o *object, err error, reads []string) {
-	entry := skip(c.entry(o), err)
-	entry.Skipped, entry.MayRead = o.Text("kind")+": "+entry.Skipped, sortedSet(reads)
+// noteUnchecked records that nothing below an object is checked. reads are the files that it would be built from.
+func (c *cluster) noteUnchecked(o *object, err error, reads []string) {
+	entry := c.entry(o).Skip(err)
+	entry.Skipped, entry.MayRead = o.Text("kind")+": "+entry.Skipped, declared.SortedSet(reads)
 	c.unchecked = append(c.unchecked, uncheckedEntry{entry, o.remoteTarget()})
 }
 
@@ -49,16 +49,16 @@ func (c *cluster) noteRemote(kustomization *object, remotes []kustomize.Remote) 
 // noteFailure names a build that failed, and each HelmRelease in it.
 func (c *cluster) noteFailure(kustomization *object, folder string, result kustomize.Result) {
 	err := result.Err
-	if _, refused := errors.AsType[kustomize.Refusal](err); !refused && !c.mayBeIncomplete() {
-		err = fault{err}
+	if _, unsupported := errors.AsType[kustomize.Unsupported](err); !unsupported && !c.mayBeIncomplete() {
+		err = declared.Fault(err)
 	}
-	reads, target := sortedSet(result.Reads, kustomization.reads()), ""
+	reads, target := declared.SortedSet(result.Reads, kustomization.reads()), ""
 	if kustomization != nil {
 		target = kustomization.remoteTarget()
-		c.refuse(kustomization, err, result.Reads)
+		c.noteUnchecked(kustomization, err, result.Reads)
 	} else {
 		at := render.Location{File: cmp.Or(kustomize.File(c.repo.Path(folder)), c.repo.Path(folder)), Line: 1, Column: 1}
-		c.unchecked = append(c.unchecked, uncheckedEntry{Release: skip(declared.Release{Name: path.Base(folder), Tool: Tool, At: at, MayRead: reads}, err)})
+		c.unchecked = append(c.unchecked, uncheckedEntry{Release: declared.Release{Name: path.Base(folder), Tool: Tool, At: at, MayRead: reads}.Skip(err)})
 	}
 	for _, source := range result.Sources {
 		if source.Text("kind") == "HelmRelease" {
@@ -102,17 +102,47 @@ func (c *cluster) filesBelow(kustomization *object) []string {
 	return c.builder.Reads(c.repo.Path(folder))
 }
 
+// unreached names the HelmReleases that no cluster applies, and the files that may lead to one and do not parse.
+func (f *finder) unreached(clusters []*cluster) (entries []declared.Release) {
+	f.documents(func(at documentID, d declared.Document) {
+		if namesChart(d) && !isReached(clusters, at) {
+			entries = append(entries, declared.Release{
+				Name: d.Text("metadata", "name"), Namespace: d.Text("metadata", "namespace"), Tool: Tool, At: d.At("metadata", "name"),
+				Skipped: "no cluster's Kustomizations lead to this HelmRelease",
+			})
+		}
+	})
+	for _, file := range f.files {
+		if file.Err == nil || isReached(clusters, documentID{file: file.Path, document: -1}) {
+			continue
+		}
+		if text := file.Source.Text; strings.Contains(text, helmGroup+"/") || strings.Contains(text, kustomizeGroup+"/") {
+			entries = append(entries, declared.Release{
+				Name: path.Base(file.Path), Tool: Tool, At: file.Source.At(0, 0), Skipped: file.Err.Error(),
+				Broken: isClusterFolder(path.Dir(f.repo.FromRoot(file.Path))) && !declared.IsTemplate(text) && !f.mayBeIncomplete(),
+			})
+		}
+	}
+	return entries
+}
+
+// mayBeIncomplete is true where a failed build proves no fault: a submodule may be absent, and a
+// .sourceignore may keep a file from Flux.
+func (f *finder) mayBeIncomplete() bool {
+	return f.repo.HasSubmodules() || f.repo.Exists(f.repo.Path(".sourceignore"))
+}
+
 // unusedOverlays names the kustomizations that take in a HelmRelease, and that no cluster leads to: one outside git may apply them.
 func (f *finder) unusedOverlays(clusters []*cluster) (entries []declared.Release) {
 	var folders []string
-	f.documents(func(at spot, d declared.Document) {
+	f.documents(func(at documentID, d declared.Document) {
 		if namesChart(d) && slices.ContainsFunc(clusters, func(c *cluster) bool { return c.reached[at] }) {
 			folders = append(folders, f.topFolders(at.file)...)
 		}
 	})
-	for _, folder := range sortedSet(folders) {
+	for _, folder := range declared.SortedSet(folders) {
 		file := kustomize.File(f.repo.Path(folder))
-		if file != "" && !slices.ContainsFunc(clusters, func(c *cluster) bool { return c.covers(folder) }) {
+		if file != "" && !isCovered(clusters, folder) {
 			entries = append(entries, declared.Release{
 				Name: folder, Tool: Tool, At: render.Location{File: file, Line: 1, Column: 1}, MayRead: f.builder.Reads(f.repo.Path(folder)),
 				Skipped: "no cluster's Kustomizations lead to this overlay",

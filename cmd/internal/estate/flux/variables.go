@@ -3,7 +3,6 @@ package flux
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -35,7 +35,8 @@ type variables struct {
 	known map[string]variable
 	// unknown are the sources that may define any variable.
 	unknown []string
-	always  bool
+	// always is true if it substitutes even with no variables.
+	always bool
 	// assumed is true if it is not even known whether anything is substituted.
 	assumed bool
 	reads   []string
@@ -53,7 +54,7 @@ func (v variables) isSet() bool { return len(v.known)+len(v.unknown) > 0 || v.al
 
 // isUnknown reports whether a text holds a placeholder, or a variable that nothing has substituted.
 func isUnknown(text string) bool {
-	return strings.Contains(text, declared.Mark) || strings.Contains(text, "${")
+	return strings.Contains(text, declared.PlaceholderText) || strings.Contains(text, "${")
 }
 
 // sources lists where the variables that are placeholders come from.
@@ -64,7 +65,7 @@ func (v variables) sources() []string {
 			sources = append(sources, known.source)
 		}
 	}
-	return sortedSet(sources)
+	return declared.SortedSet(sources)
 }
 
 func (v variables) needed(what string) error {
@@ -79,10 +80,11 @@ func (v variables) needed(what string) error {
 func (c *cluster) outsideVariables() variables {
 	v := variables{known: map[string]variable{}}
 	data, found, err := c.suppliedData(c.environment, "", outsideSource)
+	if err != nil {
+		entry := declared.Release{Name: outsideSource, Tool: Tool, At: render.Location{File: data.file}}
+		c.unchecked = append(c.unchecked, uncheckedEntry{Release: entry.Skip(err)})
+	}
 	if !found || err != nil {
-		if err != nil {
-			c.unchecked = append(c.unchecked, uncheckedEntry{Release: skip(declared.Release{Name: outsideSource, Tool: Tool, At: render.Location{File: data.file}}, err)})
-		}
 		return variables{unknown: []string{outsideSource}, assumed: true}
 	}
 	for name, value := range data.entries {
@@ -99,12 +101,13 @@ func (c *cluster) variablesOf(kustomization *object, spec postBuild) (variables,
 		if err != nil {
 			return v, err
 		}
-		if v.reads = append(v.reads, data.reads()...); data.entries == nil {
+		v.reads = append(v.reads, data.reads()...)
+		if data.entries == nil {
 			v.unknown = append(v.unknown, data.name)
 		}
 		for name, value := range data.entries {
 			found := variable{value: value}
-			if declared.IsCiphertext(value) || strings.Contains(value, declared.Mark) {
+			if declared.IsCiphertext(value) || strings.Contains(value, declared.PlaceholderText) {
 				found = variable{value: placeholderFor(name), source: data.name}
 			} else if data.object != nil && from.Kind == "ConfigMap" {
 				found.place = placeOf(data.object, value, "data", name)
@@ -132,11 +135,11 @@ func placeOf(o *object, value string, path ...string) render.ValuesLayer {
 
 // placeholderFor differs between variables, and is valid in a name.
 func placeholderFor(name string) string {
-	return declared.Mark + "-" + strings.Trim(strings.ToLower(strings.ReplaceAll(name, "_", "-")), "-")
+	return declared.PlaceholderText + "-" + strings.Trim(strings.ToLower(strings.ReplaceAll(name, "_", "-")), "-")
 }
 
-// use matches a variable, and the start of its default if it has one.
-var use = regexp.MustCompile(`\$\{#?(\w+)(:?[-=])?`)
+// variableUse matches a variable, and the start of its default if it has one.
+var variableUse = lazy.Regexp(`\$\{#?(\w+)(:?[-=])?`)
 
 // substitute does what Flux does after a build: it replaces variables in the object's text, and reads that again.
 func (v variables) substitute(o *object) {
@@ -146,7 +149,7 @@ func (v variables) substitute(o *object) {
 	}
 	o.variables = v
 	// A Kustomization's patches may hold variables that are meant for its own substitution.
-	if v.assumed && o.Text("kind") == "Kustomization" || !holds(o.Value, "$") {
+	if v.assumed && o.Text("kind") == "Kustomization" || !containsText(o.Value, "$") {
 		return
 	}
 	value, err := v.expand(o.Value)
@@ -156,7 +159,7 @@ func (v variables) substitute(o *object) {
 	case len(v.sources()) > 0 && !v.assumed:
 		o.err = fmt.Errorf("with placeholders for its variables, %s cannot be read: %w; %s", o.name(), err, declared.SupplyHint(v.sources()...))
 	case !v.assumed:
-		o.err = faultf("the variables in %s cannot be substituted: %w", o.name(), err)
+		o.err = declared.Faultf("the variables in %s cannot be substituted: %w", o.name(), err)
 	}
 }
 
@@ -166,7 +169,7 @@ func (v variables) expand(value map[string]any) (expanded map[string]any, err er
 		return nil, err
 	}
 	lacksDefault, size := map[string]bool{}, len(data)
-	for _, match := range use.FindAllSubmatch(data, -1) {
+	for _, match := range variableUse().FindAllSubmatch(data, -1) {
 		name := string(match[1])
 		lacksDefault[name], size = lacksDefault[name] || len(match[2]) == 0, size+len(v.known[name].value)
 	}
@@ -188,18 +191,18 @@ func (v variables) expand(value map[string]any) (expanded map[string]any, err er
 
 // sourcesIn lists the sources outside git of the variables that a text uses.
 func (v variables) sourcesIn(text string) (sources []string) {
-	for _, match := range use.FindAllStringSubmatch(text, -1) {
+	for _, match := range variableUse().FindAllStringSubmatch(text, -1) {
 		if known, ok := v.known[match[1]]; !ok {
 			sources = append(sources, v.unknown...)
 		} else if known.source != "" {
 			sources = append(sources, known.source)
 		}
 	}
-	return sortedSet(sources)
+	return declared.SortedSet(sources)
 }
 
-// holds reports whether a key or a string of decoded YAML contains a text.
-func holds(value any, text string) bool { return strings.Contains(fmt.Sprint(value), text) }
+// containsText reports whether a key or a string of decoded YAML contains a text.
+func containsText(value any, text string) bool { return strings.Contains(fmt.Sprint(value), text) }
 
 // noteVariables records the variables whose change would reach objects that an edit's proof does not see.
 func (f *finder) noteVariables(d declared.Document) {
@@ -208,7 +211,7 @@ func (f *finder) noteVariables(d declared.Document) {
 	}
 	var note func(node *yaml.Node)
 	note = func(node *yaml.Node) {
-		for _, match := range use.FindAllStringSubmatch(node.Value, -1) {
+		for _, match := range variableUse().FindAllStringSubmatch(node.Value, -1) {
 			f.usedElsewhere[match[1]] = true
 		}
 		for _, child := range node.Content {

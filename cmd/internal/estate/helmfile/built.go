@@ -4,22 +4,22 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 // builtKey is the key that only the output of `helmfile build` has.
 const builtKey = "filepath"
 
-var sourceComment = regexp.MustCompile(`(?m)^#\s+Source: (.*?)\r?$`)
+var sourceComment = lazy.Regexp(`(?m)^#\s+Source: (.*?)\r?$`)
 
-// takeBuilds replaces each environment's releases with those in the output of `helmfile build`, if the user supplies it.
-func (r *root) takeBuilds(results map[string][]declared.Release) {
+// useSuppliedBuilds replaces each environment's releases with those in the output of `helmfile build`, if the user supplies it.
+func (r *root) useSuppliedBuilds(results map[string][]declared.Release) {
 	files := map[string]declared.File{}
 	for name := range r.names {
 		if file, ok := r.repo.Supplied(name, r.file.Path, r.repo.FromRoot(r.file.Path)); ok {
@@ -49,16 +49,16 @@ func (r *root) built(file declared.File, environment string) (releases []declare
 	if err != nil {
 		return r.failed(e, err, r.file)
 	}
-	sources := sourceComment.FindAllStringSubmatch(file.Source.Text, -1)
+	sources := sourceComment().FindAllStringSubmatch(file.Source.Text, -1)
 	for _, document := range file.Documents {
-		top := item{document.Top, &part{source: file.Source, text: &text{}, isGenerated: true}}
+		top := item{document.Top, &part{source: file.Source, text: &output{}, isGenerated: true}}
 		s := newState(top)
 		if s.fields[builtKey].node == nil {
 			continue
 		}
 		own, helmfile := *e, r.file
 		if len(sources) > 0 {
-			helmfile, sources = r.repo.File(r.byLongestTail(sources[0][1])), sources[1:]
+			helmfile, sources = r.repo.File(r.findBySuffix(sources[0][1])), sources[1:]
 		}
 		if rendered := s.fields["renderedvalues"]; rendered.is(yaml.MappingNode) {
 			s.values.environment, _ = rendered.values() // it is a map that helmfile wrote
@@ -71,8 +71,8 @@ func (r *root) built(file declared.File, environment string) (releases []declare
 	return releases
 }
 
-// byLongestTail finds the file that a path on another machine means.
-func (r *root) byLongestTail(name string) string {
+// findBySuffix finds the file that a path on another machine means.
+func (r *root) findBySuffix(name string) string {
 	for rest, more := strings.ReplaceAll(name, `\`, "/"), true; more; _, rest, more = strings.Cut(rest, "/") {
 		if found := r.repo.Path(rest); r.repo.File(found).Source != nil {
 			return found

@@ -7,26 +7,26 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 // gitChart is a chart in a git repository, as in git::https://example.com/charts.git@web?ref=v1.
-var gitChart = regexp.MustCompile(`^git::([a-z]+://(?:[^/@]*@)?[^@?]+)(?:@([^?]*))?(?:\?(.*))?$`)
+var gitChart = lazy.Regexp(`^git::([a-z]+://(?:[^/@]*@)?[^@?]+)(?:@([^?]*))?(?:\?(.*))?$`)
 
-func (r *reading) readChart() error {
+func (r *releaseReader) readChart() error {
 	name, version := cmp.Or(r.state.fields["chart"].text(), r.own.Chart), r.own.ChartVersion
-	if err := r.known("its chart", name); err != nil {
+	if err := r.requireKnown("its chart", name); err != nil {
 		return err
 	}
 	alias, rest, _ := strings.Cut(name, "/")
 	local, outside := r.inRepository(r.folder, name)
 	chart := &r.release.Chart
-	switch match := gitChart.FindStringSubmatch(name); {
+	switch match := gitChart().FindStringSubmatch(name); {
 	case match != nil:
 		query, _ := url.ParseQuery(match[3]) // what can be read of it will do
 		*chart = declared.Chart{URL: match[1], Git: true, Name: cmp.Or(match[2], "."), Version: query.Get("ref")}
@@ -38,8 +38,9 @@ func (r *reading) readChart() error {
 	case outside == nil && !r.repo.Exists(local) && !strings.HasPrefix(name, ".") && (strings.Count(name, "/") == 1 || strings.Count(name, "/") == 2):
 		*chart = declared.Chart{Alias: alias, Name: rest, Version: version}
 		for _, repository := range r.state.lists["repositories"] {
-			if fields := repository.fields(); fields["name"].text() == alias && !strings.Contains(fields["url"].text(), declared.Mark) {
-				if chart.URL = fields["url"].text(); fields["oci"].text() == "true" {
+			if fields := repository.fields(); fields["name"].text() == alias && !strings.Contains(fields["url"].text(), declared.PlaceholderText) {
+				chart.URL = fields["url"].text()
+				if fields["oci"].text() == "true" {
 					chart.URL = "oci://" + strings.TrimPrefix(chart.URL, "oci://")
 				}
 				version = r.lockedVersion(rest, version)
@@ -51,12 +52,12 @@ func (r *reading) readChart() error {
 	default:
 		return r.readLocalChart(local)
 	}
-	return r.known("its chart's version", version)
+	return r.requireKnown("its chart's version", version)
 }
 
 // lockedVersion is the version that `helmfile deps` has recorded for a chart and a range, or else the range.
-func (r *reading) lockedVersion(chart, wanted string) string {
-	name := cmp.Or(r.state.fields["lockFilePath"].text(), extension.ReplaceAllString(path.Base(r.file), "")+".lock")
+func (r *releaseReader) lockedVersion(chart, wanted string) string {
+	name := cmp.Or(r.state.fields["lockFilePath"].text(), extension().ReplaceAllString(path.Base(r.file), "")+".lock")
 	lock, outside := r.find(r.folder, name)
 	var locked []struct{ Name, Version string }
 	allowed, err := semver.NewConstraint(cmp.Or(wanted, "*"))
@@ -71,11 +72,11 @@ func (r *reading) lockedVersion(chart, wanted string) string {
 	return wanted
 }
 
-func (r *reading) readLocalChart(name string) error {
+func (r *releaseReader) readLocalChart(name string) error {
 	r.release.Chart.Path = name
 	switch info, err := r.repo.Stat(name); {
 	case errors.Is(err, fs.ErrNotExist):
-		return faultf("its chart, %s, does not exist", name)
+		return declared.Faultf("its chart, %s, does not exist", name)
 	case err != nil:
 		return fmt.Errorf("its chart: %w", err)
 	case info.IsDir() && !r.repo.Exists(path.Join(name, "Chart.yaml")):

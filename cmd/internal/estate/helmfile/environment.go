@@ -81,7 +81,7 @@ func (e *evaluation) mergeEntries(entries []item, handler string, seen stateValu
 
 // filesOf finds the files that an entry of a list of values names.
 func (e *evaluation) filesOf(entry item, name, handler string) ([]declared.File, *unknown, error) {
-	if err := e.known(entry.place(), name); err != nil {
+	if err := e.requireKnown(entry.place(), name); err != nil {
 		return nil, nil, err
 	}
 	files, outside := e.findAll(e.folder, name)
@@ -90,7 +90,7 @@ func (e *evaluation) filesOf(entry item, name, handler string) ([]declared.File,
 		if e.repo.IsIgnored(full) {
 			return nil, &unknown{what: full + ", which git ignores", source: e.repo.FromRoot(full)}, nil
 		}
-		return nil, nil, faultf("%s: %s does not exist", entry.place(), full)
+		return nil, nil, declared.Faultf("%s: %s does not exist", entry.place(), full)
 	}
 	for _, file := range files {
 		if file.Source == nil {
@@ -120,8 +120,8 @@ func (e *evaluation) stateFile(file declared.File, seen stateValues) (map[string
 		values, parseErr := e.parseMap(file.Path, layer.Values)
 		return values, cmp.Or(err, parseErr)
 	}
-	mark := e.mark(unknown{what: "a value from " + placeholder.Source + ", which is encrypted", source: placeholder.Source})
-	values, err := e.parseMap(file.Path, strings.ReplaceAll(layer.Values, declared.Mark, mark))
+	standIn := e.placeholderFor(unknown{what: "a value from " + placeholder.Source + ", which is encrypted", source: placeholder.Source})
+	values, err := e.parseMap(file.Path, strings.ReplaceAll(layer.Values, declared.PlaceholderText, standIn))
 	// A guessed number or switch would steer the templates, so it is left out, and what asks for it gets a placeholder.
 	for _, guess := range placeholder.Guesses {
 		parent, _ := guess.Key[:len(guess.Key)-1].Lookup(values).(map[string]any)
@@ -139,14 +139,14 @@ func (e *evaluation) parseMap(name, source string) (map[string]any, error) {
 		file = e.repo.Parse(&render.Source{Path: name, Text: source})
 	}
 	if file.Err != nil {
-		return nil, cmp.Or(e.known(name, source), file.Err)
+		return nil, cmp.Or(e.requireKnown(name, source), file.Err)
 	}
 	if len(file.Documents) == 0 || file.Documents[0].Top == nil {
 		return nil, nil
 	}
-	top := item{file.Documents[0].Top, &part{source: file.Source, text: &text{}}}
+	top := item{file.Documents[0].Top, &part{source: file.Source, text: &output{}}}
 	if !top.is(yaml.MappingNode) {
-		return nil, cmp.Or(e.known(name, source), fmt.Errorf("%s must be a map of keys to values", name))
+		return nil, cmp.Or(e.requireKnown(name, source), fmt.Errorf("%s must be a map of keys to values", name))
 	}
 	return top.values()
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"reflect"
-	"regexp"
 	"strings"
 	"sync"
 	"text/template"
@@ -17,6 +16,7 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -48,9 +48,9 @@ var pureFunctions = sync.OnceValue(func() template.FuncMap {
 	return functions
 })
 
-var word = regexp.MustCompile(`[A-Za-z]\w*`)
+var word = lazy.Regexp(`[A-Za-z]\w*`)
 
-// functions gives those that a template names: to hand over all would cost more than to run it.
+// functions gives only those that a template names, since registering all of them takes longer than running it.
 func (x *execution) functions(parsed *template.Template, source string) template.FuncMap {
 	own := template.FuncMap{
 		stepFunction: x.step, "env": x.env, "requiredEnv": x.requiredEnv, "expandenv": x.expandenv,
@@ -71,12 +71,12 @@ func (x *execution) functions(parsed *template.Template, source string) template
 		},
 		"repeat": func(count int, text string) (string, error) {
 			if count > maxOutput/max(len(text), 1) {
-				return "", fmt.Errorf("%w of %d MiB", errTooMuch, maxOutput>>20)
+				return "", fmt.Errorf("%w of %d MiB", errLimit, maxOutput>>20)
 			}
 			return strings.Repeat(text, max(count, 0)), nil
 		},
 		"until": func(count int) ([]int, error) {
-			if err := x.spend(max(count, -count)); err != nil {
+			if err := x.countSteps(max(count, -count)); err != nil {
 				return nil, err
 			}
 			return pureFunctions()["until"].(func(int) []int)(count), nil
@@ -86,7 +86,7 @@ func (x *execution) functions(parsed *template.Template, source string) template
 		source += " " + helper.Text
 	}
 	named := template.FuncMap{stepFunction: x.step}
-	for _, name := range word.FindAllString(source, -1) {
+	for _, name := range word().FindAllString(source, -1) {
 		if function, ok := own[name]; ok {
 			named[name] = function
 		} else if function, ok := pureFunctions()[name]; ok {
@@ -99,12 +99,12 @@ func (x *execution) functions(parsed *template.Template, source string) template
 func (x *execution) nested(run func(*strings.Builder) error) (string, error) {
 	if x.includes++; x.includes > maxIncludes {
 		x.includes--
-		return "", fmt.Errorf("%w: include and tpl are nested more than %d deep", errTooMuch, maxIncludes)
+		return "", fmt.Errorf("%w: include and tpl are nested more than %d deep", errLimit, maxIncludes)
 	}
 	defer func() { x.includes-- }()
 	var output strings.Builder
-	err := cmp.Or(x.spend(1), run(&output))
-	if cause, ok := errors.AsType[template.ExecError](err); ok && errors.Is(err, errTooMuch) && errors.Unwrap(cause.Err) != nil {
+	err := cmp.Or(x.countSteps(1), run(&output))
+	if cause, ok := errors.AsType[template.ExecError](err); ok && errors.Is(err, errLimit) && errors.Unwrap(cause.Err) != nil {
 		err = errors.Unwrap(cause.Err) // or each level would add its own words
 	}
 	return output.String(), err

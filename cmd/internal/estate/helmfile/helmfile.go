@@ -4,16 +4,14 @@ package helmfile
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -31,13 +29,16 @@ type finder struct {
 	included map[string]bool
 	// isSupplied holds the files that stand in for others.
 	isSupplied  map[string]bool
-	nodes       map[*render.Source]map[int][]written
+	nodes       map[*render.Source]map[int][]sourceNode
 	helperFiles map[string][]*render.Source
 }
 
 // Find returns the releases of every helmfile in each of its environments, and an entry with a reason for what cannot be evaluated.
 func Find(repo *declared.Repository) (releases []declared.Release) {
-	f := &finder{repo: repo, included: map[string]bool{}, isSupplied: map[string]bool{}, nodes: map[*render.Source]map[int][]written{}, helperFiles: map[string][]*render.Source{}}
+	f := &finder{
+		repo: repo, included: map[string]bool{}, isSupplied: map[string]bool{},
+		nodes: map[*render.Source]map[int][]sourceNode{}, helperFiles: map[string][]*render.Source{},
+	}
 	files := f.candidates()
 	var roots []*root
 	for _, file := range files {
@@ -63,7 +64,7 @@ type root struct {
 	others []declared.File
 	// names are the environments that it and its children define.
 	names map[string]bool
-	// served says of each file that was reached whether it is for any of them.
+	// served says, for each file that was reached, whether helmfile uses it in any of those environments.
 	served      map[string]bool
 	releases    []declared.Release
 	evaluations int
@@ -83,6 +84,7 @@ func (r *root) evaluate() {
 	r.names, r.served = map[string]bool{}, map[string]bool{}
 	done := map[string]bool{}
 	results := map[string][]declared.Release{}
+	// The environments show only as the files are evaluated, and each may bring more.
 	for next := defaultEnvironment; next != ""; {
 		done[next], results[next] = true, r.evaluateFile(child{file: r.file}, next)
 		next = ""
@@ -96,12 +98,12 @@ func (r *root) evaluate() {
 		r.names[defaultEnvironment] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.served)) {
-		if file := r.repo.File(name); !r.served[name] && file.Source != nil && releasesKey.MatchString(file.Source.Text) {
+		if file := r.repo.File(name); !r.served[name] && file.Source != nil && releasesKey().MatchString(file.Source.Text) {
 			e, _ := r.newEvaluation(child{file: file}, defaultEnvironment)
 			r.releases = append(r.releases, r.failed(e, fmt.Errorf("helmfile passes over %s, which defines none of the environments of %s", name, r.file.Path), file)...)
 		}
 	}
-	r.takeBuilds(results)
+	r.useSuppliedBuilds(results)
 	for _, name := range slices.Sorted(maps.Keys(results)) {
 		for _, release := range results[name] {
 			if name != defaultEnvironment || len(r.names) > 1 {
@@ -115,7 +117,10 @@ func (r *root) evaluate() {
 }
 
 func (r *root) newEvaluation(c child, environment string) (*evaluation, error) {
-	e := &evaluation{finder: r.finder, rootName: r.repo.FromRoot(r.file.Path), environment: environment, file: c.file.Path, folder: path.Dir(c.file.Path), names: map[string]bool{}, reads: map[string]bool{c.file.Path: true}}
+	e := &evaluation{
+		finder: r.finder, rootName: r.repo.FromRoot(r.file.Path), environment: environment, file: c.file.Path, folder: path.Dir(c.file.Path),
+		names: map[string]bool{}, reads: map[string]bool{c.file.Path: true},
+	}
 	if c.parent != nil {
 		maps.Copy(e.reads, c.parent.reads)
 		e.unknowns, e.missingState = slices.Clone(c.parent.unknowns), slices.Clone(c.parent.missingState)
@@ -136,7 +141,8 @@ func (r *root) newEvaluation(c child, environment string) (*evaluation, error) {
 func (r *root) evaluateFile(c child, environment string) (releases []declared.Release) {
 	e, err := r.newEvaluation(c, environment)
 	var s *state
-	if r.evaluations++; err == nil && c.file.Source == nil {
+	r.evaluations++
+	if err == nil && c.file.Source == nil {
 		err = unreadable(c.file)
 	} else if err == nil {
 		s, err = e.load(c.file.Source, stateValues{}, false)
@@ -170,7 +176,7 @@ func (r *root) evaluateFile(c child, environment string) (releases []declared.Re
 		for _, next := range children {
 			if r.evaluations <= maxEvaluations {
 				releases = append(releases, r.evaluateFile(next, environment)...)
-			} else if r.evaluations++; r.evaluations == maxEvaluations+2 {
+			} else if r.evaluations++; r.evaluations == maxEvaluations+2 { // true only for the first that is left out
 				releases = append(releases, r.failed(e, fmt.Errorf("%s leads to more than %d helmfiles and environments", r.file.Path, maxEvaluations), r.file)...)
 			}
 		}
@@ -190,7 +196,8 @@ func (r *root) children(e *evaluation, s *state, parent child, entry item) (chil
 	// A child's own file is not one that its siblings read.
 	reads := maps.Clone(e.reads)
 	files, outside, err := e.filesOf(entry, name, s.fields["missingFileHandler"].text())
-	if e.reads = reads; outside != nil {
+	e.reads = reads
+	if outside != nil {
 		return nil, fmt.Errorf("%s %w", entry.place(), outside)
 	}
 	own := *e
@@ -205,10 +212,11 @@ func (r *root) children(e *evaluation, s *state, parent child, entry item) (chil
 	}
 	chain := append(slices.Clone(parent.chain), parent.file.Path)
 	for _, file := range files {
-		switch r.included[file.Path] = true; {
+		r.included[file.Path] = true
+		switch {
 		case slices.Contains(chain, file.Path):
 			r.isCycle = r.isCycle || file.Path == r.file.Path
-			err = faultf("the helmfiles form a cycle: %s → %s", strings.Join(chain, " → "), file.Path)
+			err = declared.Faultf("the helmfiles form a cycle: %s → %s", strings.Join(chain, " → "), file.Path)
 		case len(chain) > maxDepth:
 			err = fmt.Errorf("helmfiles are nested more than %d deep", maxDepth)
 		case valuesErr == nil:
@@ -236,7 +244,7 @@ func nameAfterFiles(roots []*root) {
 		}
 	}
 	for _, r := range roots {
-		name := strings.Trim(strings.TrimPrefix(extension.ReplaceAllString(path.Base(r.file.Path), ""), "helmfile"), "-_.")
+		name := strings.Trim(strings.TrimPrefix(extension().ReplaceAllString(path.Base(r.file.Path), ""), "helmfile"), "-_.")
 		for i := range r.releases {
 			if folders[path.Dir(r.file.Path)] && r.releases[i].Environment == "" {
 				r.releases[i].Environment = cmp.Or(name, strings.Trim(path.Base(path.Dir(r.repo.FromRoot(r.file.Path))), "."))
@@ -245,30 +253,4 @@ func nameAfterFiles(roots []*root) {
 	}
 }
 
-var extension = regexp.MustCompile(`\.ya?ml(\.gotmpl)?$|\.gotmpl$`)
-
-// fault is a reason for which helmfile itself would fail.
-type fault struct{ error }
-
-func faultf(format string, args ...any) error { return fault{fmt.Errorf(format, args...)} }
-
-func (e *evaluation) skip(release declared.Release, err error) declared.Release {
-	_, isFault := errors.AsType[fault](err)
-	release.Skipped, release.Broken = err.Error(), isFault && !e.preparesFiles && !e.repo.Exists(e.repo.Path(".gitmodules"))
-	cause, isUnknown := errors.AsType[unknown](err)
-	if isUnknown && cause.source != "" {
-		release.SkippedGist = "their helmfile needs values from outside git, which --values-source can supply"
-	}
-	if _, inTemplate := errors.AsType[tidied](err); cause.isProgram || inTemplate && !isUnknown && !errors.Is(err, errTooMuch) {
-		release.SkippedGist = "their helmfile cannot be evaluated here; save the output of `helmfile build --embed-values` and pass --values-source HELMFILE=FILE"
-		release.Skipped += "; save the output of `helmfile build --embed-values` and " + declared.SupplyHint(e.rootName)
-	}
-	return release
-}
-
-func unreadable(file declared.File) error {
-	if errors.Is(file.Err, fs.ErrNotExist) {
-		return faultf("%s does not exist", file.Path)
-	}
-	return file.Err
-}
+var extension = lazy.Regexp(`\.ya?ml(\.gotmpl)?$|\.gotmpl$`)

@@ -12,7 +12,7 @@ import (
 // part is a stretch of a helmfile between two lines of ---, once it is rendered.
 type part struct {
 	source *render.Source
-	text   *text
+	text   *output
 	// isGenerated is true for the output of `helmfile build`.
 	isGenerated bool
 }
@@ -104,39 +104,39 @@ func (i item) line() int { return i.part.text.sourceLine(i.node.Line) }
 
 func (i item) place() string { return fmt.Sprintf("%s:%d", i.part.source.Path, i.line()) }
 
-// written is a node of a file whose template actions are masked.
-type written struct {
+// sourceNode is a node of a file whose template actions are masked.
+type sourceNode struct {
 	node     *yaml.Node
 	document int
 	at       render.Path
 }
 
 // writtenAs finds the node of the file that has printed an item.
-func (f *finder) writtenAs(i item) (found written, ok bool) {
+func (f *finder) writtenAs(i item) (found sourceNode, ok bool) {
 	source := i.part.source
 	byLine, indexed := f.nodes[source]
 	if !indexed {
-		byLine = map[int][]written{}
-		var index func(w written)
-		index = func(w written) {
+		byLine = map[int][]sourceNode{}
+		var index func(w sourceNode)
+		index = func(w sourceNode) {
 			byLine[w.node.Line] = append(byLine[w.node.Line], w)
 			for at, child := range w.node.Content {
 				if w.node.Kind == yaml.SequenceNode {
-					index(written{child, w.document, w.at.Index(at)})
+					index(sourceNode{child, w.document, w.at.Index(at)})
 				} else if at%2 == 1 {
-					index(written{child, w.document, w.at.Child(w.node.Content[at-1].Value)})
+					index(sourceNode{child, w.document, w.at.Child(w.node.Content[at-1].Value)})
 				}
 			}
 		}
 		for _, document := range f.repo.Parse(&render.Source{Path: source.Path, Text: render.MaskActions(source.Text)}).Documents {
 			if document.Top != nil {
-				index(written{node: document.Top, document: document.Index})
+				index(sourceNode{node: document.Top, document: document.Index})
 			}
 		}
 		f.nodes[source] = byLine
 	}
 	// An action may have changed the columns, so of several on the line the nearest is taken.
-	distance := func(w written) int { return max(w.node.Column-i.node.Column, i.node.Column-w.node.Column) }
+	distance := func(w sourceNode) int { return max(w.node.Column-i.node.Column, i.node.Column-w.node.Column) }
 	for _, w := range byLine[i.line()] {
 		if w.node.Kind == i.node.Kind && (!ok || distance(w) < distance(found)) {
 			found, ok = w, true

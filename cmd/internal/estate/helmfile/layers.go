@@ -6,17 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
-func (r *reading) readLayers() error {
+func (r *releaseReader) readLayers() error {
 	for _, source := range r.missingState {
 		r.release.AddPlaceholder(declared.Placeholder{Source: source, Whole: true})
 	}
@@ -25,7 +25,7 @@ func (r *reading) readLayers() error {
 	}
 	for _, name := range []string{"valuesTemplate", "values", "secrets"} {
 		if field := r.fields[name]; field.node != nil && !field.is(yaml.SequenceNode) {
-			return cmp.Or(r.known(field.place(), field.text()), faultf("%s: %s must be a list", field.place(), name))
+			return cmp.Or(r.requireKnown(field.place(), field.text()), declared.Faultf("%s: %s must be a list", field.place(), name))
 		}
 		for _, listed := range r.lists[name] {
 			if err := r.addValues(listed, name == "valuesTemplate"); err != nil {
@@ -40,15 +40,16 @@ func (r *reading) readLayers() error {
 			}
 		}
 	}
-	if r.repo.ReplaceEncrypted(&r.release); r.release.Skipped != "" {
+	r.repo.ReplaceEncrypted(&r.release)
+	if r.release.Skipped != "" {
 		return errors.New(r.release.Skipped)
 	}
 	return nil
 }
 
 var (
-	variableUse      = regexp.MustCompile(`\{\{[^}]*\benv "`)
-	assignedVariable = regexp.MustCompile(`(\$\w+)\s*:?=[^}]*\benv "`)
+	variableUse      = lazy.Regexp(`\{\{[^}]*\benv "`)
+	assignedVariable = lazy.Regexp(`(\$\w+)\s*:?=[^}]*\benv "`)
 )
 
 // usesVariable reports whether an environment variable may have printed a text, directly or through a template's variable.
@@ -57,12 +58,12 @@ func usesVariable(i item) bool {
 		return false
 	}
 	line := lineOf(i.part.source, i.line()).Text
-	return strings.Contains(line, "{{") && (variableUse.MatchString(line) ||
-		slices.ContainsFunc(assignedVariable.FindAllStringSubmatch(i.part.source.Text, -1), func(match []string) bool { return strings.Contains(line, match[1]) }))
+	return strings.Contains(line, "{{") && (variableUse().MatchString(line) ||
+		slices.ContainsFunc(assignedVariable().FindAllStringSubmatch(i.part.source.Text, -1), func(match []string) bool { return strings.Contains(line, match[1]) }))
 }
 
 // add takes in a layer, and the placeholders in it.
-func (r *reading) add(layer render.ValuesLayer) error {
+func (r *releaseReader) add(layer render.ValuesLayer) error {
 	layer.Values = r.maskReferences(layer.Values)
 	for _, found := range r.unknownsIn(layer.Values) {
 		if found.isProgram {
@@ -74,12 +75,12 @@ func (r *reading) add(layer render.ValuesLayer) error {
 	return nil
 }
 
-func (r *reading) missingFileHandler() string {
+func (r *releaseReader) missingFileHandler() string {
 	return cmp.Or(r.fields["missingFileHandler"].text(), r.state.fields["missingFileHandler"].text())
 }
 
 // filesNamed finds the files of an entry of values or patches.
-func (r *reading) filesNamed(listed item) ([]declared.File, *unknown, error) {
+func (r *releaseReader) filesNamed(listed item) ([]declared.File, *unknown, error) {
 	name, err := r.expand(listed)
 	if err != nil {
 		return nil, nil, err
@@ -87,7 +88,7 @@ func (r *reading) filesNamed(listed item) ([]declared.File, *unknown, error) {
 	return r.filesOf(listed, r.fields["valuesPathPrefix"].text()+name, r.missingFileHandler())
 }
 
-func (r *reading) addValues(listed item, isTemplate bool) error {
+func (r *releaseReader) addValues(listed item, isTemplate bool) error {
 	if !listed.is(yaml.ScalarNode) {
 		values, err := r.inlineValues(listed, isTemplate)
 		if err != nil {
@@ -111,7 +112,7 @@ func (r *reading) addValues(listed item, isTemplate bool) error {
 			// A supplied file may hold secrets, so no line of it is shown.
 			layer = r.layer(listed)
 			layer.ReadOnly, layer.Values = true, text+"\n"
-		} else if path.Ext(file.Path) == ".gotmpl" || secretReference.MatchString(text) {
+		} else if path.Ext(file.Path) == ".gotmpl" || secretReference().MatchString(text) {
 			layer.Values = text + "\n"
 		}
 		if err := r.add(layer); err != nil {
@@ -121,7 +122,7 @@ func (r *reading) addValues(listed item, isTemplate bool) error {
 	return err
 }
 
-func (r *reading) inlineValues(listed item, isTemplate bool) (map[string]any, error) {
+func (r *releaseReader) inlineValues(listed item, isTemplate bool) (map[string]any, error) {
 	values, err := listed.values()
 	if err != nil || !isTemplate {
 		return values, err
@@ -138,7 +139,7 @@ func (r *reading) inlineValues(listed item, isTemplate bool) (map[string]any, er
 }
 
 // fileText is a file of values or patches, rendered if it is a template.
-func (r *reading) fileText(file declared.File) (string, error) {
+func (r *releaseReader) fileText(file declared.File) (string, error) {
 	if path.Ext(file.Path) != ".gotmpl" {
 		return file.Source.Text, nil
 	}
@@ -155,7 +156,7 @@ func (r *reading) fileText(file declared.File) (string, error) {
 var escapeParameter = strings.NewReplacer("{", `\{`, "}", `\}`, ",", `\,`)
 
 // addParameter adds an entry of `set`, which helmfile hands to Helm as --set.
-func (r *reading) addParameter(listed item, isTemplate, asString bool) (err error) {
+func (r *releaseReader) addParameter(listed item, isTemplate, asString bool) (err error) {
 	take := func(field item) string {
 		text := field.text()
 		if isTemplate && err == nil {
@@ -169,8 +170,9 @@ func (r *reading) addParameter(listed item, isTemplate, asString bool) (err erro
 	case value != "":
 	case fields["file"].text() != "":
 		file, outside := r.find(r.folder, take(fields["file"]))
-		if written, asString = fields["file"], true; outside != nil {
-			value = r.mark(*outside)
+		written, asString = fields["file"], true
+		if outside != nil {
+			value = r.placeholderFor(*outside)
 		} else if file.Source == nil {
 			return fmt.Errorf("%s: %w", listed.place(), unreadable(file))
 		} else {
@@ -183,14 +185,14 @@ func (r *reading) addParameter(listed item, isTemplate, asString bool) (err erro
 		}
 		written, value = fields["values"], "{"+strings.Join(items, ",")+"}"
 	default:
-		return cmp.Or(err, r.known(listed.place(), listed.text()))
+		return cmp.Or(err, r.requireKnown(listed.place(), listed.text()))
 	}
-	if err := cmp.Or(err, r.known(listed.place(), name)); err != nil {
+	if err := cmp.Or(err, r.requireKnown(listed.place(), name)); err != nil {
 		return err
 	}
 	values, keys, err := render.ParseSet(name+"="+value, asString)
 	if err != nil || len(keys) == 0 {
-		return faultf("%s: Helm's --set cannot read %s", listed.place(), name)
+		return declared.Faultf("%s: Helm's --set cannot read %s", listed.place(), name)
 	}
 	layer := r.layer(written)
 	layer.Key, layer.Values = keys[0], declared.Encode(values)
@@ -202,7 +204,7 @@ func (r *reading) addParameter(listed item, isTemplate, asString bool) (err erro
 }
 
 // readPatches turns the patches that helmfile applies to the rendered objects into a post-renderer.
-func (r *reading) readPatches() error {
+func (r *releaseReader) readPatches() error {
 	var patches []map[string]any
 	for _, name := range []string{"strategicMergePatches", "jsonPatches"} {
 		for _, listed := range r.lists[name] {
@@ -218,7 +220,7 @@ func (r *reading) readPatches() error {
 					body, converted["target"] = patch["patch"], patch["target"]
 				}
 				text, err := json.Marshal(body)
-				if err := cmp.Or(err, r.known(listed.place(), string(text))); err != nil {
+				if err := cmp.Or(err, r.requireKnown(listed.place(), string(text))); err != nil {
 					return err
 				}
 				converted["patch"] = string(text)
@@ -234,7 +236,7 @@ func (r *reading) readPatches() error {
 	return err
 }
 
-func (r *reading) patchesOf(listed item) (patches []map[string]any, err error) {
+func (r *releaseReader) patchesOf(listed item) (patches []map[string]any, err error) {
 	if !listed.is(yaml.ScalarNode) {
 		patch, err := listed.values()
 		return []map[string]any{patch}, err

@@ -34,8 +34,8 @@ type releaseFields struct {
 	Labels                                            map[string]string
 }
 
-// reading is the evaluation of one release.
-type reading struct {
+// releaseReader is the evaluation of one release.
+type releaseReader struct {
 	*evaluation
 	entry
 	state   *state
@@ -47,12 +47,13 @@ func (e *evaluation) releases(s *state, selectors []string) (releases []declared
 	for _, listed := range s.lists["releases"] {
 		own := *e
 		own.reads = maps.Clone(e.reads)
-		r := &reading{evaluation: &own, state: s, release: declared.Release{Tool: tool, At: e.locate(listed)}}
+		r := &releaseReader{evaluation: &own, state: s, release: declared.Release{Tool: tool, At: e.locate(listed)}}
 		installed, err := r.read(listed, selectors)
 		if err != nil {
-			r.noteWhatItMayRead()
+			r.noteMayRead()
 		}
-		if e.steps, r.release.Reads = own.steps, r.readFiles(); err != nil {
+		e.steps, r.release.Reads = own.steps, r.readFiles()
+		if err != nil {
 			r.release.Name = cmp.Or(r.release.Name, listed.fields()["name"].text(), path.Base(r.release.At.File))
 			releases = append(releases, r.skip(r.release, err))
 		} else if installed {
@@ -62,9 +63,9 @@ func (e *evaluation) releases(s *state, selectors []string) (releases []declared
 	return releases
 }
 
-func (r *reading) read(listed item, selectors []string) (installed bool, err error) {
+func (r *releaseReader) read(listed item, selectors []string) (installed bool, err error) {
 	if !listed.is(yaml.MappingNode) {
-		return false, cmp.Or(r.known(listed.place(), listed.text()), faultf("%s: a release must be a map", listed.place()))
+		return false, cmp.Or(r.requireKnown(listed.place(), listed.text()), declared.Faultf("%s: a release must be a map", listed.place()))
 	}
 	if name := listed.fields()["name"]; name.node != nil {
 		r.release.At = r.locate(name)
@@ -85,10 +86,10 @@ func (r *reading) read(listed item, selectors []string) (installed bool, err err
 		return false, err
 	}
 	if r.own.Name == "" || r.own.Chart == "" {
-		return false, faultf("%s: a release needs a name and a chart", listed.place())
+		return false, declared.Faultf("%s: a release needs a name and a chart", listed.place())
 	}
 	for _, step := range []func() error{
-		func() error { return r.known("its name or namespace", r.release.Name+r.release.Namespace) },
+		func() error { return r.requireKnown("its name or namespace", r.release.Name+r.release.Namespace) },
 		r.readChart, r.readOptions, r.readLayers, r.readPatches,
 	} {
 		if err := step(); err != nil {
@@ -99,7 +100,7 @@ func (r *reading) read(listed item, selectors []string) (installed bool, err err
 }
 
 // inherit lays a release or a template over those that it names. Their lists are joined.
-func (r *reading) inherit(from item, defaults, chain []string) (entry, error) {
+func (r *releaseReader) inherit(from item, defaults, chain []string) (entry, error) {
 	merged := entry{map[string]item{}, map[string][]item{}, map[string]item{}}
 	fields := from.fields()
 	type parent struct {
@@ -118,17 +119,18 @@ func (r *reading) inherit(from item, defaults, chain []string) (entry, error) {
 	for _, p := range parents {
 		template, ok := r.state.templates[p.name]
 		if !ok {
-			return merged, faultf("%s inherits from the template %s, which is not defined", from.place(), p.name)
+			return merged, declared.Faultf("%s inherits from the template %s, which is not defined", from.place(), p.name)
 		}
 		if slices.Contains(chain, p.name) {
-			return merged, faultf("the templates form a cycle: %s → %s", strings.Join(chain, " → "), p.name)
+			return merged, declared.Faultf("the templates form a cycle: %s → %s", strings.Join(chain, " → "), p.name)
 		}
 		base, err := r.inherit(template, nil, append(slices.Clone(chain), p.name))
-		if err := cmp.Or(err, r.spend(100+len(base.lists["values"]))); err != nil {
+		if err := cmp.Or(err, r.countSteps(100+len(base.lists["values"]))); err != nil {
 			return merged, err
 		}
 		for _, name := range p.except {
-			if delete(base.lists, name); name == "labels" {
+			delete(base.lists, name)
+			if name == "labels" {
 				base.labels = nil
 			}
 		}
@@ -154,14 +156,14 @@ func (e entry) add(over entry) {
 	maps.Copy(e.labels, over.labels)
 }
 
-func (r *reading) data() any {
+func (r *releaseReader) data() any {
 	data := releaseData{templateData: r.templateData(r.state.values), Release: r.own, KubeContext: r.state.fields["kubeContext"].text(), Chart: r.state.fields["chart"].text()}
 	data.Namespace, data.Release.Labels = r.state.fields["namespace"].text(), maps.Clone(r.own.Labels)
 	return data
 }
 
 // expand evaluates a field of the release, which may be a template of its own.
-func (r *reading) expand(field item) (string, error) {
+func (r *releaseReader) expand(field item) (string, error) {
 	if !strings.Contains(field.text(), "{{") {
 		return field.text(), nil
 	}
@@ -173,7 +175,7 @@ func (r *reading) expand(field item) (string, error) {
 }
 
 // expandFields evaluates the fields that templates can see until they no longer change, since one may use another.
-func (r *reading) expandFields() error {
+func (r *releaseReader) expandFields() error {
 	labels := maps.Clone(r.labels)
 	maps.Copy(labels, r.state.labels)
 	expand := func(field item) (string, error) { return field.text(), nil }
@@ -198,45 +200,48 @@ func (r *reading) expandFields() error {
 	return errors.New("its fields refer to one another without end")
 }
 
-func (r *reading) isInstalled() (bool, error) {
-	for _, names := range [][]string{{"installedTemplate", "installed"}, {"conditionTemplate", "condition"}} {
-		field := r.fields[names[0]]
+// isInstalled evaluates `installed` and `condition`.
+func (r *releaseReader) isInstalled() (bool, error) {
+	for _, name := range []string{"installed", "condition"} {
+		field := r.fields[name+"Template"]
 		if field.node == nil {
-			field = r.fields[names[1]]
+			field = r.fields[name]
+		}
+		if field.text() == "" {
+			continue
 		}
 		text, err := r.expand(field)
-		if err := cmp.Or(err, r.known("whether it is installed", text)); err != nil {
+		if err := cmp.Or(err, r.requireKnown("whether it is installed", text)); err != nil {
 			return false, err
 		}
 		var on bool
-		if text = strings.TrimSpace(text); field.node == nil || field.text() == "" {
-			continue
+		if text = strings.TrimSpace(text); name == "condition" && strings.Contains(text, ".") {
+			on, err = r.conditionHolds(text)
+		} else if yaml.Unmarshal([]byte(text), &on) != nil {
+			err = declared.Faultf("%s must be true or false", field.place())
 		}
-		if key := render.Path(strings.Split(text, ".")); names[1] == "condition" && len(key) > 1 {
-			values := r.templateData(r.state.values).Values
-			value, found := key.Get(values)
-			if !found && len(r.missingState) > 0 {
-				return false, fmt.Errorf("its condition %w", unknown{what: "a value from " + r.missingState[0], source: r.missingState[0]})
-			}
-			if _, found := key[:len(key)-1].Get(values); !found {
-				return false, fmt.Errorf("its condition %w", unknown{what: "the state value " + text, source: stateSource})
-			}
-			if err := r.known("its condition", fmt.Sprint(value)); err != nil {
-				return false, err
-			}
-			on = value == true
-		} else if err := yaml.Unmarshal([]byte(text), &on); err != nil {
-			return false, faultf("%s must be true or false", field.place())
-		}
-		if !on {
-			return false, nil
+		if err != nil || !on {
+			return false, err
 		}
 	}
 	return true, nil
 }
 
+// conditionHolds looks up a state value such as redis.enabled.
+func (r *releaseReader) conditionHolds(condition string) (bool, error) {
+	key, values := render.Path(strings.Split(condition, ".")), r.templateData(r.state.values).Values
+	value, found := key.Get(values)
+	if !found && len(r.missingState) > 0 {
+		return false, fmt.Errorf("its condition %w", unknown{what: "a value from " + r.missingState[0], source: r.missingState[0]})
+	}
+	if _, found := key[:len(key)-1].Get(values); !found {
+		return false, fmt.Errorf("its condition %w", unknown{what: "the state value " + condition, source: stateSource})
+	}
+	return value == true, r.requireKnown("its condition", fmt.Sprint(value))
+}
+
 // isSelected reports whether the release matches one of a parent's selectors, such as tier=web,name!=cart.
-func (r *reading) isSelected(selectors []string) bool {
+func (r *releaseReader) isSelected(selectors []string) bool {
 	labels := maps.Clone(r.own.Labels)
 	labels["name"], labels["namespace"], labels["chart"] = r.own.Name, r.own.Namespace, path.Base(r.own.Chart)
 	return len(selectors) == 0 || slices.ContainsFunc(selectors, func(selector string) bool {
@@ -248,13 +253,13 @@ func (r *reading) isSelected(selectors []string) bool {
 	})
 }
 
-func (r *reading) readOptions() error {
+func (r *releaseReader) readOptions() error {
 	fields := map[string]any{}
 	for name := range r.fields {
 		fields[name] = nil
 	}
 	if err := declared.CheckValuesFields(fields, nil, "values", "valuesTemplate", "valuesPathPrefix"); err != nil {
-		return fault{err}
+		return declared.Fault(err)
 	}
 	for _, name := range []string{"postRenderer", "dependencies", "transformers"} {
 		if !r.fields[name].isEmpty() || !r.state.helmDefaults[name].isEmpty() {
@@ -267,7 +272,7 @@ func (r *reading) readOptions() error {
 		}
 	}
 	options := &r.release.Render
-	if version := cmp.Or(r.fields["kubeVersion"].text(), r.state.fields["kubeVersion"].text()); !strings.Contains(version, declared.Mark) {
+	if version := cmp.Or(r.fields["kubeVersion"].text(), r.state.fields["kubeVersion"].text()); !strings.Contains(version, declared.PlaceholderText) {
 		options.KubeVersion = version
 	}
 	versions := r.lists["apiVersions"]

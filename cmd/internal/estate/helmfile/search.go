@@ -4,32 +4,32 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/cmd/internal/suggest"
 )
 
 var (
-	topKey = regexp.MustCompile(`(?m)^([A-Za-z][\w.-]*):`)
+	topKey = lazy.Regexp(`(?m)^([A-Za-z][\w.-]*):`)
 	// listsCharts tells a helmfile's `releases` from a list of that name in some other file.
-	listsCharts = regexp.MustCompile(`[\s{,]"?(?:chart|inherit|<<)"?:`)
+	listsCharts = lazy.Regexp(`[\s{,]"?(?:chart|inherit|<<)"?:`)
 	topKeys     = strings.Fields(`apiVersions bases chart commonLabels defaultInherit environments helmBinary helmDefaults helmfiles hooks
 		kubeContext kubeVersion kustomizeBinary llm lockFilePath missingFileHandler missingFileHandlerConfig namespace releases repositories templates values`)
 )
 
 // isUsualName reports whether helmfile takes a file without being told its name.
 func isUsualName(name string) bool {
-	return extension.ReplaceAllString(path.Base(name), "") == "helmfile"
+	return extension().ReplaceAllString(path.Base(name), "") == "helmfile"
 }
 
 // candidates lists the files that look like helmfiles, those that are likely to include others first.
 func (f *finder) candidates() []declared.File {
 	files := f.repo.Search("releases:", "helmfiles:", `"releases":`, `"helmfiles":`)
 	for _, name := range f.repo.Files() {
-		if extension.MatchString(name) && (isUsualName(name) || path.Ext(name) == ".gotmpl") && !slices.ContainsFunc(files, func(file declared.File) bool { return file.Path == name }) {
+		if extension().MatchString(name) && (isUsualName(name) || path.Ext(name) == ".gotmpl") && !slices.ContainsFunc(files, func(file declared.File) bool { return file.Path == name }) {
 			files = append(files, f.repo.File(name))
 		}
 	}
@@ -51,7 +51,7 @@ func (f *finder) isHelmfile(file declared.File) bool {
 	if isUsualName(name) && !strings.Contains("/"+f.repo.FromRoot(file.Path), "/.github/") {
 		return true
 	}
-	if file.Source == nil || !extension.MatchString(name) || strings.HasPrefix(name, ".") || f.repo.Exists(path.Join(path.Dir(file.Path), "Chart.yaml")) && strings.HasPrefix(name, "values") {
+	if file.Source == nil || !extension().MatchString(name) || strings.HasPrefix(name, ".") || f.repo.Exists(path.Join(path.Dir(file.Path), "Chart.yaml")) && strings.HasPrefix(name, "values") {
 		return false
 	}
 	keys := topKeysOf(file)
@@ -60,12 +60,12 @@ func (f *finder) isHelmfile(file declared.File) bool {
 		return suggest.Near(key, topKeys) == "" && !strings.Contains(f.repo.FromRoot(file.Path), "helmfile") || key == builtKey || key == "apiVersion"
 	}
 	return !slices.ContainsFunc(keys, isForeign) &&
-		(slices.Contains(keys, "helmfiles") || slices.Contains(keys, "releases") && (slices.Contains(keys, "bases") || listsCharts.MatchString(file.Source.Text)))
+		(slices.Contains(keys, "helmfiles") || slices.Contains(keys, "releases") && (slices.Contains(keys, "bases") || listsCharts().MatchString(file.Source.Text)))
 }
 
 // topKeysOf also goes by lines, since a template need not be YAML.
 func topKeysOf(file declared.File) (keys []string) {
-	for _, match := range topKey.FindAllStringSubmatch(file.Source.Text, -1) {
+	for _, match := range topKey().FindAllStringSubmatch(file.Source.Text, -1) {
 		keys = append(keys, match[1])
 	}
 	for _, document := range file.Documents {

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -44,7 +44,7 @@ type evaluation struct {
 	missingState []string
 	// switchedOff are the entries for releases that an unset environment variable leaves out.
 	switchedOff []declared.Release
-	// strict is set while no placeholder may stand for an action.
+	// strict is set while a file that may be plain YAML is tried as a template. No placeholder then stands for an action.
 	strict          bool
 	steps, includes int
 }
@@ -148,24 +148,24 @@ func (e *evaluation) isPlainYAML(source *render.Source) bool {
 
 var (
 	// valuesBlocks are the top-level blocks that give state values.
-	valuesBlocks    = regexp.MustCompile(`(?m)^(?:environments|values|bases):.*\n?(?:(?:[ \t#-].*|\{\{.*)?\n)*(?:[ \t-].*$)?`)
-	environmentsKey = regexp.MustCompile(`(?m)^environments:`)
-	releasesKey     = regexp.MustCompile(`(?m)^releases:`)
+	valuesBlocks    = lazy.Regexp(`(?m)^(?:environments|values|bases):.*\n?(?:(?:[ \t#-].*|\{\{.*)?\n)*(?:[ \t-].*$)?`)
+	environmentsKey = lazy.Regexp(`(?m)^environments:`)
+	releasesKey     = lazy.Regexp(`(?m)^releases:`)
 )
 
 func (e *evaluation) loadPart(source *render.Source, written string, values stateValues, isBase, mayBePlain bool) (*state, error) {
-	print := func(written string, values stateValues) (*text, error) {
+	renderPart := func(written string, values stateValues) (*output, error) {
 		e.strict = mayBePlain
 		defer func() { e.strict = false }()
 		printed, err := e.render(source.Path, e.folder, written, func() any { return e.templateData(values) })
-		if err != nil && mayBePlain && !errors.Is(err, errTooMuch) {
-			return &text{printed: written}, nil
+		if err != nil && mayBePlain && !errors.Is(err, errLimit) {
+			return &output{printed: written}, nil
 		}
 		return printed, err
 	}
 	// Before helmfile 1, a part could use the state values that it defines itself.
 	ownValues := func() stateValues {
-		if printed, err := print(strings.Join(valuesBlocks.FindAllString(written, -1), "\n"), values); err == nil {
+		if printed, err := renderPart(strings.Join(valuesBlocks().FindAllString(written, -1), "\n"), values); err == nil {
 			if early, err := e.parsePart(&part{source: source, text: printed}, values, isBase); err == nil {
 				return early.values
 			}
@@ -173,12 +173,12 @@ func (e *evaluation) loadPart(source *render.Source, written string, values stat
 		return values
 	}
 	seen := values
-	if strings.Contains(written, "{{") && environmentsKey.MatchString(written) && releasesKey.MatchString(written) {
+	if strings.Contains(written, "{{") && environmentsKey().MatchString(written) && releasesKey().MatchString(written) {
 		seen = ownValues()
 	}
-	printed, err := print(written, seen)
-	if err != nil && valuesBlocks.MatchString(written) && !errors.Is(err, errTooMuch) {
-		printed, err = print(written, ownValues())
+	printed, err := renderPart(written, seen)
+	if err != nil && valuesBlocks().MatchString(written) && !errors.Is(err, errLimit) {
+		printed, err = renderPart(written, ownValues())
 	}
 	if err != nil {
 		return nil, err
@@ -196,7 +196,7 @@ func (e *evaluation) parsePart(p *part, values stateValues, isBase bool) (*state
 	for _, document := range file.Documents {
 		top := item{document.Top, p}
 		if top.node != nil && !top.is(yaml.MappingNode) {
-			return nil, cmp.Or(e.known(top.place(), top.text()), fmt.Errorf("%s must be a map", top.place()))
+			return nil, cmp.Or(e.requireKnown(top.place(), top.text()), fmt.Errorf("%s must be a map", top.place()))
 		}
 		own.merge(newState(top), true)
 	}
@@ -205,13 +205,13 @@ func (e *evaluation) parsePart(p *part, values stateValues, isBase bool) (*state
 	}
 	for _, name := range []string{"releases", "helmfiles", "bases"} {
 		if field := own.fields[name]; field.node != nil && !field.is(yaml.SequenceNode) {
-			return nil, cmp.Or(e.known(field.place(), field.text()), faultf("%s: %s must be a list", field.place(), name))
+			return nil, cmp.Or(e.requireKnown(field.place(), field.text()), declared.Faultf("%s: %s must be a list", field.place(), name))
 		}
 	}
 	merged := newState(item{})
 	for _, entry := range own.lists["bases"] {
 		if isBase {
-			return nil, faultf("%s: a base cannot have bases of its own", entry.place())
+			return nil, declared.Faultf("%s: a base cannot have bases of its own", entry.place())
 		}
 		base, err := e.loadBase(entry, values)
 		if err != nil {
@@ -231,20 +231,21 @@ func (e *evaluation) parsePrinted(name, source, printed string) (declared.File, 
 	case file.Err == nil:
 		return file, nil
 	case !strings.Contains(source, "{{"):
-		return file, fault{file.Err}
+		return file, declared.Fault(file.Err)
 	}
-	return file, cmp.Or(e.known(name, printed), fmt.Errorf("once it is rendered, %w", file.Err))
+	return file, cmp.Or(e.requireKnown(name, printed), fmt.Errorf("once it is rendered, %w", file.Err))
 }
 
 func (e *evaluation) loadBase(entry item, values stateValues) (*state, error) {
-	if err := e.known(entry.place(), entry.text()); err != nil {
+	if err := e.requireKnown(entry.place(), entry.text()); err != nil {
 		return nil, err
 	}
 	file, outside := e.find(e.folder, entry.text())
 	if outside != nil {
 		return nil, fmt.Errorf("%s %w", entry.place(), outside)
 	}
-	if e.included[file.Path] = true; file.Source == nil {
+	e.included[file.Path] = true
+	if file.Source == nil {
 		return nil, fmt.Errorf("%s: %w", entry.place(), unreadable(file))
 	}
 	return e.load(file.Source, values, true)

@@ -3,12 +3,13 @@ package helmfile
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"sort"
 	"strconv"
 	"strings"
 	"text/template"
 	"text/template/parse"
+
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 // The bounds of one template.
@@ -19,15 +20,16 @@ const (
 	maxIncludes = 100
 )
 
-// errTooMuch is never made up for with a placeholder.
-var errTooMuch = errors.New("the template goes past a limit")
+// errLimit ends a template. No placeholder is tried for the action that met it.
+var errLimit = errors.New("the template goes past a limit")
 
-// text is what a template printed.
-type text struct {
+// output is what a template printed.
+type output struct {
 	printed string
 	// pieces say which line printed what. There are none if it was no template.
 	pieces []piece
-	lines  []int
+	// lines holds the offset at which the text of each printed line starts, once it is needed.
+	lines []int
 }
 
 type piece struct {
@@ -36,30 +38,30 @@ type piece struct {
 }
 
 // sourceLine gives the template's line that printed a line. Both count from 1.
-func (t *text) sourceLine(line int) int {
-	if len(t.pieces) == 0 {
+func (o *output) sourceLine(line int) int {
+	if len(o.pieces) == 0 {
 		return line
 	}
-	if t.lines == nil {
+	if o.lines == nil {
 		offset := 0
-		for printed := range strings.Lines(t.printed) {
-			t.lines = append(t.lines, offset+len(printed)-len(strings.TrimLeft(printed, " \t")))
+		for printed := range strings.Lines(o.printed) {
+			o.lines = append(o.lines, offset+len(printed)-len(strings.TrimLeft(printed, " \t")))
 			offset += len(printed)
 		}
 	}
-	offset := t.lines[min(max(line, 1), len(t.lines))-1]
-	from := t.pieces[max(sort.Search(len(t.pieces), func(i int) bool { return t.pieces[i].offset > offset })-1, 0)]
+	offset := o.lines[min(max(line, 1), len(o.lines))-1]
+	from := o.pieces[max(sort.Search(len(o.pieces), func(i int) bool { return o.pieces[i].offset > offset })-1, 0)]
 	if !from.isLiteral {
 		return from.line
 	}
-	return from.line + strings.Count(t.printed[from.offset:offset], "\n")
+	return from.line + strings.Count(o.printed[from.offset:offset], "\n")
 }
 
 // execution is one run of a template, which knows the action that it is at.
 type execution struct {
 	*evaluation
 	name, folder, source string
-	// replaced holds the marks that stand for actions that cannot be evaluated, by their position.
+	// replaced holds the placeholders that stand for actions that cannot be evaluated, by their position.
 	replaced map[parse.Pos]string
 
 	nodes   []parse.Node
@@ -73,9 +75,9 @@ type execution struct {
 
 // render evaluates a template. An action that needs what the repository does not hold prints a
 // placeholder, unless it decides over several lines: that cannot be evaluated.
-func (e *evaluation) render(name, folder, source string, data func() any) (*text, error) {
+func (e *evaluation) render(name, folder, source string, data func() any) (*output, error) {
 	if !strings.Contains(source, "{{") {
-		return &text{printed: source}, nil
+		return &output{printed: source}, nil
 	}
 	replaced := map[parse.Pos]string{}
 	var last unknown
@@ -83,24 +85,24 @@ func (e *evaluation) render(name, folder, source string, data func() any) (*text
 		x := &execution{evaluation: e, name: name, folder: folder, source: source, replaced: replaced}
 		err := x.run(data())
 		if err == nil {
-			return &text{printed: x.output.String(), pieces: x.pieces}, nil
+			return &output{printed: x.output.String(), pieces: x.pieces}, nil
 		}
 		cause, isUnknown := errors.AsType[unknown](err)
 		switch {
-		case x.current == nil, errors.Is(err, errTooMuch), e.strict:
-			return nil, tidy(err)
+		case x.current == nil, errors.Is(err, errLimit), e.strict:
+			return nil, templateError{err}
 		case isUnknown:
 			last = cause
 		case len(replaced) > 0 && strings.Contains(x.current.String(), "$"): // it may use a variable that was left unset
 		case len(e.missingState) > 0:
 			last = unknown{source: e.missingState[0], what: "a value from " + e.missingState[0]}
 		default:
-			return nil, tidy(err)
+			return nil, templateError{err}
 		}
 		if !isReplaceable(x.current) {
 			return nil, fmt.Errorf("%s:%d %w", name, x.lineOf(x.current), last)
 		}
-		replaced[x.current.Position()] = e.mark(last)
+		replaced[x.current.Position()] = e.placeholderFor(last)
 	}
 	return nil, fmt.Errorf("%s has more than %d actions that cannot be evaluated", name, maxUnknowns)
 }
@@ -114,18 +116,14 @@ func isReplaceable(node parse.Node) bool {
 	return !strings.Contains(text, "\n") && !strings.Contains(text, " = ") && !strings.Contains(text, "$_")
 }
 
-type tidied struct{ error }
+// templateError is a failure of a template itself, without the prefix that Go gives it.
+type templateError struct{ error }
 
-func (t tidied) Error() string { return strings.TrimPrefix(t.error.Error(), "template: ") }
-func (t tidied) Unwrap() error { return t.error }
-
-func tidy(err error) error { return tidied{err} }
+func (t templateError) Error() string { return strings.TrimPrefix(t.error.Error(), "template: ") }
+func (t templateError) Unwrap() error { return t.error }
 
 func (x *execution) run(data any) error {
-	if x.repo.Progress != nil {
-		x.repo.Progress(x.name)
-		defer x.repo.Progress("")
-	}
+	defer x.repo.Begin(x.name)()
 	parsed, err := x.parse(x.source)
 	if err != nil || parsed.Tree == nil {
 		return err
@@ -151,7 +149,7 @@ func (x *execution) parse(source string) (*template.Template, error) {
 
 func (x *execution) Write(data []byte) (int, error) {
 	if x.output.Len()+len(data) > maxOutput {
-		return 0, fmt.Errorf("%w: %s prints more than %d MiB", errTooMuch, x.name, maxOutput>>20)
+		return 0, fmt.Errorf("%w: %s prints more than %d MiB", errLimit, x.name, maxOutput>>20)
 	}
 	return x.output.Write(data)
 }
@@ -162,9 +160,9 @@ func (x *execution) lineOf(node parse.Node) int {
 
 const stepFunction = "chartfitStep"
 
-var stepCall = regexp.MustCompile(`\{\{` + stepFunction + ` \d+\}\}`)
+var stepCall = lazy.Regexp(`\{\{` + stepFunction + ` \d+\}\}`)
 
-// instrument puts a call of step before each node, and marks in place of those that are replaced.
+// instrument puts a call of step before each node, and placeholders in place of those that are replaced.
 func (x *execution) instrument(list *parse.ListNode) {
 	if list == nil {
 		return
@@ -175,14 +173,14 @@ func (x *execution) instrument(list *parse.ListNode) {
 		call := &parse.CommandNode{NodeType: parse.NodeCommand, Args: []parse.Node{parse.NewIdentifier(stepFunction), number}}
 		nodes = append(nodes, &parse.ActionNode{NodeType: parse.NodeAction, Pipe: &parse.PipeNode{NodeType: parse.NodePipe, Cmds: []*parse.CommandNode{call}}})
 		x.nodes, x.lines = append(x.nodes, node), append(x.lines, x.lineOf(node))
-		if mark, ok := x.replaced[node.Position()]; ok && node.Type() != parse.NodeText {
+		if standIn, ok := x.replaced[node.Position()]; ok && node.Type() != parse.NodeText {
 			if action, ok := node.(*parse.ActionNode); ok && len(action.Pipe.Decl) > 0 {
 				continue // what uses the variable then fails in its turn
 			}
 			if strings.Contains(node.String(), "nindent") {
-				mark = " " + mark
+				standIn = " " + standIn
 			}
-			nodes = append(nodes, &parse.TextNode{NodeType: parse.NodeText, Text: []byte(mark)})
+			nodes = append(nodes, &parse.TextNode{NodeType: parse.NodeText, Text: []byte(standIn)})
 			continue
 		}
 		var branch parse.BranchNode
@@ -201,6 +199,7 @@ func (x *execution) instrument(list *parse.ListNode) {
 	list.Nodes = nodes
 }
 
+// step runs before each node. It ends the action before, and records where this one prints.
 func (x *execution) step(index int) (string, error) {
 	x.noteSwitchedOff(x.nodes[index])
 	if err := x.finishAction(); err != nil {
@@ -208,13 +207,13 @@ func (x *execution) step(index int) (string, error) {
 	}
 	x.current = x.nodes[index]
 	x.pieces = append(x.pieces, piece{x.output.Len(), x.lines[index], x.current.Type() == parse.NodeText})
-	return "", x.spend(1)
+	return "", x.countSteps(1)
 }
 
-// spend counts work against the limit of the helmfile's templates.
-func (e *evaluation) spend(steps int) error {
+// countSteps counts work against the limit of the helmfile's templates.
+func (e *evaluation) countSteps(steps int) error {
 	if e.steps += min(max(steps, 0), maxSteps); e.steps > maxSteps {
-		return fmt.Errorf("%w of %d steps", errTooMuch, maxSteps)
+		return fmt.Errorf("%w of %d steps", errLimit, maxSteps)
 	}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +20,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -84,10 +84,10 @@ type Remote struct {
 	At  render.Location
 }
 
-// Refusal is an error about what kustomize could build, but only by fetching, running or reading too much.
-type Refusal struct{ error }
+// Unsupported is an error about what kustomize could build, but only by fetching, running or reading too much.
+type Unsupported struct{ error }
 
-func refuse(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }
+func unsupportedf(format string, args ...any) error { return Unsupported{fmt.Errorf(format, args...)} }
 
 // Build builds a folder. One with no kustomization gives all the manifests below it, as in Flux.
 // The Objects are shared between calls, so callers must not change them.
@@ -122,10 +122,7 @@ func (b *Builder) build(folder string, overlay Overlay) (result Result) {
 	if result.Err = top.err; result.Err != nil {
 		return result
 	}
-	if b.repo.Progress != nil {
-		b.repo.Progress(folder)
-		defer b.repo.Progress("")
-	}
+	defer b.repo.Begin(folder)()
 	if top.ownSchema {
 		defer openapi.ResetOpenAPI()
 	}
@@ -133,7 +130,7 @@ func (b *Builder) build(folder string, overlay Overlay) (result Result) {
 	if err != nil {
 		result.Err = b.explain(err)
 		if len(result.Remote) > 0 {
-			result.Err = refuse("%v, perhaps since %s is not fetched", result.Err, result.Remote[0].URL)
+			result.Err = unsupportedf("%v, perhaps since %s is not fetched", result.Err, result.Remote[0].URL)
 		}
 		return result
 	}
@@ -187,14 +184,14 @@ func (b *Builder) storeWhole(name string, data []byte) string {
 }
 
 var (
-	copyName = regexp.MustCompile(`(?:\.\.)?/copy\d+`)
+	copyName = lazy.Regexp(`(?:\.\.)?/copy\d+`)
 	// kustomize tries each folder as a file first, and tells of that at every level.
-	descent = regexp.MustCompile(`(?s)^.*(?:recursed accumulation of path '[^']*'|accumulating resources from '[^']*'): `)
+	outerCauses = lazy.Regexp(`(?s)^.*(?:recursed accumulation of path '[^']*'|accumulating resources from '[^']*'): `)
 )
 
 // explain puts the repository's names into kustomize's error, and keeps its last cause.
 func (b *Builder) explain(err error) error {
-	text := copyName.ReplaceAllStringFunc(descent.ReplaceAllString(err.Error(), ""), func(name string) string {
+	text := copyName().ReplaceAllStringFunc(outerCauses().ReplaceAllString(err.Error(), ""), func(name string) string {
 		return cmp.Or(b.stored[strings.TrimPrefix(name, "..")].name, name)
 	})
 	text, _, _ = strings.Cut(text, "\n")

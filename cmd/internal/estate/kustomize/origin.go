@@ -44,7 +44,8 @@ func (o Origin) Below(path ...string) (Origin, bool) {
 	}
 	rest := render.Path(path[len(key):])
 	_, o.Node = rest.Find(o.Node)
-	if o.Place.Key = nil; o.Place.InString {
+	o.Place.Key = nil
+	if o.Place.InString {
 		o.Place.Inside = o.Place.Inside.Child(rest...)
 	} else {
 		o.Place.At = o.Place.At.Child(rest...)
@@ -86,7 +87,8 @@ func marksOf(value map[string]any, remove bool) map[int]bool {
 		for name := range table {
 			if number, ok := strings.CutPrefix(name, markPrefix); ok {
 				mark, _ := strconv.Atoi(number)
-				if marks[mark] = true; remove {
+				marks[mark] = true
+				if remove {
 					delete(table, name)
 				}
 			}

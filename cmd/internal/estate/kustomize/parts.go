@@ -3,13 +3,14 @@ package kustomize
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 // partSize is how many names one run of kustomize gets. Its time grows with the square of the
@@ -167,11 +168,11 @@ func (p part) narrow(k types.Kustomization) []byte {
 	return data
 }
 
-var mentionedCopy = regexp.MustCompile(`["=](/copy\d+)"`)
+var mentionedCopy = lazy.Regexp(`["=](/copy\d+)"`)
 
 // writeMentioned writes the files that a kustomization or a plugin's configuration takes whole.
 func (p part) writeMentioned(data []byte) {
-	for _, match := range mentionedCopy.FindAllSubmatch(data, -1) {
+	for _, match := range mentionedCopy().FindAllSubmatch(data, -1) {
 		path := string(match[1])
 		if _, done := p.written[path]; done || p.stored[path].documents == nil {
 			continue

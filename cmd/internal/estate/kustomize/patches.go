@@ -3,7 +3,6 @@ package kustomize
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -47,7 +47,7 @@ func pathOrText(entry string) types.Patch {
 }
 
 // plainName matches a selector's kind or name that is no pattern.
-var plainName = regexp.MustCompile(`^[\w-]+$`)
+var plainName = lazy.Regexp(`^[\w-]+$`)
 
 // copyPatch makes a patch set its mark too. inline is the place of its text, if it has no file.
 // It fails for a patch that is only about objects that are left out.
@@ -69,7 +69,7 @@ func (p *planner) copyPatch(from types.Patch, inline render.ValuesLayer) (types.
 	}
 	var copies []storedDocument
 	targeted := ""
-	if from.Target != nil && plainName.MatchString(from.Target.Name) {
+	if from.Target != nil && plainName().MatchString(from.Target.Name) {
 		targeted = from.Target.Name
 	}
 	p.renames = p.renames || from.Options != nil
@@ -78,7 +78,7 @@ func (p *planner) copyPatch(from types.Patch, inline render.ValuesLayer) (types.
 			continue
 		}
 		p.Read(document)
-		if target := from.Target; !p.allKinds && target != nil && plainName.MatchString(target.Kind) && !slices.Contains(p.kinds, target.Kind) {
+		if target := from.Target; !p.allKinds && target != nil && plainName().MatchString(target.Kind) && !slices.Contains(p.kinds, target.Kind) {
 			continue
 		}
 		if !place.InString {
@@ -94,7 +94,8 @@ func (p *planner) copyPatch(from types.Patch, inline render.ValuesLayer) (types.
 			break
 		}
 		for _, patch := range objectsOf(document, place) {
-			if patch.IsPatch = true; from.Target == nil && !p.allKinds && !p.wants(patch) {
+			patch.IsPatch = true
+			if from.Target == nil && !p.allKinds && !p.wants(patch) {
 				continue
 			}
 			mark := p.newMark(patch)
@@ -124,10 +125,11 @@ func (p *planner) copyOperations(document declared.Document, place render.Values
 		return nil
 	}
 	whole := Origin{Place: place, Node: document.Top, IsPatch: true}
-	// The first stands for the file, which counts even if it only removes.
+	// The first origin is at a key that no object has. It makes the file an input even if the patch only removes.
 	origins := []Origin{{Place: render.ValuesLayer{File: place.File, Key: render.Path{"operations"}}, Node: document.Top, IsPatch: true}}
 	for i := range document.Top.Content {
 		step := strconv.Itoa(i)
+		// The operation's path may be the name, or a map that holds it.
 		p.renames = p.renames || strings.HasPrefix("/metadata/name", whole.Text(step, "path"))
 		if op := whole.Text(step, "op"); op != "add" && op != "replace" {
 			continue

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -32,22 +32,22 @@ func (p *planner) include(entry string) *plan {
 // local resolves a path that the kustomization names.
 func (p *planner) local(entry string) (string, bool) {
 	name := path.Join(p.folder, entry)
-	_, err := p.repo.Stat(name)
+	info, err := p.repo.Stat(name)
 	switch {
 	case err != nil && isRemote(entry):
-		p.fail(refuse("%s needs %s, which is remote and is not fetched", p.name(), declared.WithoutUser(entry)))
+		p.fail(unsupportedf("%s needs %s, which is remote and is not fetched", p.name(), declared.WithoutUser(entry)))
 	case path.IsAbs(entry):
-		p.fail(refuse("%s names %s, which is outside the repository", p.name(), entry))
+		p.fail(unsupportedf("%s names %s, which is outside the repository", p.name(), entry))
 	case err != nil:
 		p.reads = append(p.reads, name)
 		p.fail(fmt.Errorf("%s: %w", p.name(), unreadable(name, err)))
 	default:
 		resolved := p.repo.Resolve(name)
-		if p.reads = append(p.reads, resolved); resolved != name {
-			p.own = append(p.own, name)
+		if resolved != name {
+			p.own = append(p.own, name) // the link may be pointed elsewhere
 		}
-		if info, _ := p.repo.Stat(resolved); info != nil && info.IsDir() {
-			p.reads = p.reads[:len(p.reads)-1]
+		if !info.IsDir() {
+			p.reads = append(p.reads, resolved)
 		}
 		return resolved, true
 	}
@@ -75,12 +75,12 @@ func unreadable(name string, err error) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s does not exist", name)
 	case ok:
-		return refuse("%s %v", name, cause.Err)
+		return unsupportedf("%s %v", name, cause.Err)
 	}
 	return err
 }
 
-var remotePattern = regexp.MustCompile(`(?i)^(?:[a-z+]+://|git::|gh:|[^/]+@[^/]+[:/]|github\.com[:/])`)
+var remotePattern = lazy.Regexp(`(?i)^(?:[a-z+]+://|git::|gh:|[^/]+@[^/]+[:/]|github\.com[:/])`)
 
-// isRemote only chooses the message: no entry reaches kustomize as it was written.
-func isRemote(entry string) bool { return remotePattern.MatchString(entry) }
+// isRemote need not be exact for safety, since no entry reaches kustomize as it was written.
+func isRemote(entry string) bool { return remotePattern().MatchString(entry) }

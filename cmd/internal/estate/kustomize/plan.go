@@ -111,7 +111,7 @@ func (b *Builder) planFolder(folder string, allKinds bool) *plan {
 		return &plan{err: fmt.Errorf("the kustomizations form a cycle: %s", strings.Join(append(slices.Clone(b.open[at:]), folder), " → "))}
 	}
 	if len(b.open) > maxDepth {
-		return &plan{err: refuse("kustomizations are nested more than %d deep at %s", maxDepth, folder)}
+		return &plan{err: unsupportedf("kustomizations are nested more than %d deep at %s", maxDepth, folder)}
 	}
 	key := planKey{folder, allKinds}
 	if b.folders[key] == nil {
@@ -194,7 +194,7 @@ func (p *planner) copy(added []Patch) {
 	p.renames = from.NamePrefix+from.NameSuffix != "" || len(from.Generators)+len(from.Transformers) > 0
 	p.hasReferences = len(from.Configurations)+len(from.Crds) > 0
 	if len(from.HelmCharts) > 0 {
-		p.fail(refuse("%s uses helmCharts, which would run Helm", p.name()))
+		p.fail(unsupportedf("%s uses helmCharts, which would run Helm", p.name()))
 	}
 	for i, entry := range from.Resources {
 		if isRemote(entry) && !p.repo.Exists(path.Join(p.folder, entry)) {
@@ -225,7 +225,7 @@ func (p *planner) copy(added []Patch) {
 
 	if p.size += 1 + len(p.generators) + len(p.patches); p.size > maxSize {
 		p.size = maxSize + 1
-		p.fail(refuse("%s includes more than %d objects, patches and kustomizations", p.name(), maxSize))
+		p.fail(unsupportedf("%s includes more than %d objects, patches and kustomizations", p.name(), maxSize))
 	}
 	p.path = p.store(stored{name: p.folder, kustomization: to})
 }
@@ -236,7 +236,7 @@ func (p *plan) reference() string { return ".." + p.path }
 // eachObject visits the marks of the objects that come into being in the plan or below it.
 func (p *plan) eachObject(do func(mark int)) {
 	if p.err != nil {
-		return // it will not be built, and may be a bomb
+		return // it will not be built, and may be far too large to visit
 	}
 	for mark := range p.holders {
 		do(mark)

@@ -46,7 +46,7 @@ func (p *planner) copyPluginFile(entry string, depth int) (copies []string) {
 	delete(fields, "apiVersion")
 	delete(fields, "kind")
 	if len(fields) != 1 || len(listed.Resources) == 0 || depth > 0 {
-		p.fail(refuse("%s does more than list the files of generators or transformers, which is not supported", list))
+		p.fail(unsupportedf("%s does more than list the files of generators or transformers, which is not supported", list))
 		return nil
 	}
 	for _, resource := range listed.Resources {
@@ -90,7 +90,7 @@ func (p *planner) copyConfigurations(file declared.File, place render.ValuesLaye
 func (p *planner) copyConfiguration(document declared.Document, origin Origin) (any, error) {
 	kind := document.Text("kind")
 	if document.Text("apiVersion") != "builtin" {
-		return nil, refuse("the plugin %s would have to be run", kind)
+		return nil, unsupportedf("the plugin %s would have to be run", kind)
 	}
 	switch kind {
 	case "AnnotationsTransformer", "ImageTagTransformer", "LabelTransformer", "NamespaceTransformer",
@@ -122,5 +122,5 @@ func (p *planner) copyConfiguration(document declared.Document, origin Origin) (
 		args.GeneratorArgs = p.copyGenerator(kind[:len(kind)-len("Generator")], args.GeneratorArgs, origin)
 		return args, err
 	}
-	return nil, refuse("kustomize's %s is not supported", kind)
+	return nil, unsupportedf("kustomize's %s is not supported", kind)
 }

@@ -34,8 +34,9 @@ func CheckSize(document declared.Document) error {
 			count(child)
 		}
 	}
-	if count(document.Top); left < 0 {
-		return refuse("with its aliases written out, an object in %s has more than %d keys and values", document.Source.Path, maxNodes)
+	count(document.Top)
+	if left < 0 {
+		return unsupportedf("with its aliases written out, an object in %s has more than %d keys and values", document.Source.Path, maxNodes)
 	}
 	return nil
 }

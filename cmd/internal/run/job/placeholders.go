@@ -74,7 +74,7 @@ func (s Subject) placeholdersIn(chart *render.Chart, release *render.Release) *p
 		}
 	}
 	declared.Scalars(release.Values, func(key render.Path, value any) {
-		if text, _ := value.(string); strings.Contains(text, declared.Mark) {
+		if text, _ := value.(string); strings.Contains(text, declared.PlaceholderText) {
 			p.keys = append(p.keys, key)
 		}
 	})
@@ -105,7 +105,7 @@ func (p *placeholders) alternatives() []*render.Release {
 			case bool:
 				value = !was
 			case string:
-				if value = declared.ReplaceMarks(was, other.text); value == was {
+				if value = declared.ReplacePlaceholders(was, other.text); value == was {
 					value = other.text
 				}
 			}
@@ -272,7 +272,7 @@ func (p *placeholders) restsOnGit(f rules.Finding) bool {
 func (p *placeholders) unsureSizes() error {
 	if p == nil || !slices.ContainsFunc(p.alternatives(), func(other *render.Release) bool {
 		return len(other.Failures) == 0 && sizesOf(other) != sizesOf(p.release)
-	}) && !strings.Contains(sizesOf(p.release), declared.Mark) {
+	}) && !strings.Contains(sizesOf(p.release), declared.PlaceholderText) {
 		return nil
 	}
 	return &worker.SkippedError{Reason: "its resources or replicas depend on values from outside git; " + declared.SupplyHint(p.sources...)}

@@ -12,18 +12,19 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
-// borrow copies what git does not keep of current into the base's old: ignored files and submodules.
-func (b *Base) borrow(ctx context.Context, old, current string) error {
+// copyUncommitted copies the ignored files and submodules below the work tree's name current to the base's name old.
+func (b *Base) copyUncommitted(ctx context.Context, old, current string) error {
 	isNew := !exists(filepath.Join(b.Root, old)) && b.touches(current)
 	if isNew {
 		return nil
 	}
-	names, err := b.unkept(ctx, current)
+	names, err := b.uncommitted(ctx, current)
 	if err != nil || len(names) == 0 {
 		return err
 	}
@@ -49,7 +50,7 @@ func (b *Base) borrow(ctx context.Context, old, current string) error {
 			continue
 		}
 		if chart, _, ok := archiveOf(name); ok && exists(filepath.Join(b.work.dir, chart, "Chart.yaml")) {
-			handled, err := b.borrowDependency(base, name, target)
+			handled, err := b.copyDependency(base, name, target)
 			if err != nil {
 				return err
 			} else if handled {
@@ -79,8 +80,8 @@ func (b *Base) noteMovedSubmodule(name, target string) {
 	}
 }
 
-// unkept lists the files at or below name that no commit of this repository holds.
-func (b *Base) unkept(ctx context.Context, name string) ([]string, error) {
+// uncommitted lists the files at or below name that no commit of this repository holds.
+func (b *Base) uncommitted(ctx context.Context, name string) ([]string, error) {
 	names, err := b.work.fields(ctx, "ls-files", "--others", "--ignored", "--exclude-standard", "-z", "--", name)
 	if err != nil || !exists(filepath.Join(b.work.dir, ".gitmodules")) {
 		return names, err
@@ -96,24 +97,24 @@ func (b *Base) unkept(ctx context.Context, name string) ([]string, error) {
 	})...), err
 }
 
-var archiveName = regexp.MustCompile(`^(?:(.*)/)?charts/([^/]+?)-v?\d+\.\d+\.\d+[^/]*\.tgz$`)
+var archiveName = lazy.Regexp(`^(?:(.*)/)?charts/([^/]+?)-v?\d+\.\d+\.\d+[^/]*\.tgz$`)
 
 // archiveOf splits the name of an archive that `helm dependency build` wrote.
 func archiveOf(name string) (chart, dependency string, ok bool) {
-	match := archiveName.FindStringSubmatch(name)
+	match := archiveName().FindStringSubmatch(name)
 	if match == nil {
 		return "", "", false
 	}
 	return path.Clean(match[1]), match[2], true
 }
 
-// borrowDependency handles an archive that would not do for the base as it is: one for a dependency
+// copyDependency handles an archive that would not do for the base as it is: one for a dependency
 // that the change added, or one that was built from a folder of this repository.
-func (b *Base) borrowDependency(base *os.Root, name, target string) (handled bool, err error) {
+func (b *Base) copyDependency(base *os.Root, name, target string) (handled bool, err error) {
 	chart, subchart, _ := archiveOf(name)
 	oldChart, _, _ := archiveOf(target)
-	now, isDeclared := find(dependencies(b.work.dir, chart), subchart)
-	before, wasDeclared := find(dependencies(b.Root, oldChart), subchart)
+	now, isDeclared := findDependency(dependencies(b.work.dir, chart), subchart)
+	before, wasDeclared := findDependency(dependencies(b.Root, oldChart), subchart)
 	if !wasDeclared {
 		return isDeclared, nil
 	}
@@ -124,15 +125,15 @@ func (b *Base) borrowDependency(base *os.Root, name, target string) (handled boo
 		}
 		return true, create(base, target, archive)
 	}
-	lockedNow, _ := find(readDependencies(b.work.dir, chart+"/Chart.lock"), subchart)
-	lockedBefore, _ := find(readDependencies(b.Root, oldChart+"/Chart.lock"), subchart)
+	lockedNow, _ := findDependency(readDependencies(b.work.dir, chart+"/Chart.lock"), subchart)
+	lockedBefore, _ := findDependency(readDependencies(b.Root, oldChart+"/Chart.lock"), subchart)
 	if now != before || lockedNow != lockedBefore {
 		b.StandIns = append(b.StandIns, filepath.Join(b.Root, target))
 	}
 	return false, nil
 }
 
-func find(dependencies []dependency, name string) (dependency, bool) {
+func findDependency(dependencies []dependency, name string) (dependency, bool) {
 	i := slices.IndexFunc(dependencies, func(d dependency) bool { return d.Name == name })
 	if i < 0 {
 		return dependency{}, false

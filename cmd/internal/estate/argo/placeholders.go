@@ -3,11 +3,11 @@ package argo
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -15,7 +15,7 @@ import (
 func (s *set) source() string { return kindSet + "/" + s.manifest.text("metadata", "name") }
 
 func (s *set) needs(kind string) error {
-	return unknowable(fmt.Sprintf("its %s generator needs parameters from outside the repository; %s", kind, declared.SupplyHint(s.source())))
+	return notCheckable(fmt.Sprintf("its %s generator needs parameters from outside the repository; %s", kind, declared.SupplyHint(s.source())))
 }
 
 const needsGist = "their generators need parameters from outside the repository; pass --values-source " + kindSet + "/NAME=FILE"
@@ -26,7 +26,7 @@ func (s *set) fromOutside(kind string, fields map[string]any) (elements []elemen
 	if file, ok := s.repo.Supplied(s.manifest.environment, s.source()); !ok {
 		elements = []element{{unknown: kind}}
 	} else if elements, err = s.elementsIn(file, false); err != nil {
-		return nil, unknowable(err.Error())
+		return nil, notCheckable(err.Error())
 	}
 	values, _ := render.Path{kind, "values"}.Lookup(fields).(map[string]any)
 	for i, e := range elements {
@@ -34,7 +34,7 @@ func (s *set) fromOutside(kind string, fields map[string]any) (elements []elemen
 			if e.unknown == "" || !strings.Contains(fmt.Sprint(value), "{{") {
 				text, err := s.templates.expand(fmt.Sprint(value), e.params)
 				if err != nil {
-					return nil, unknowable(fmt.Sprintf("the values of its %s generator fail: %v", kind, err))
+					return nil, notCheckable(fmt.Sprintf("the values of its %s generator fail: %v", kind, err))
 				}
 				elements[i] = elements[i].with(s.computed(map[string]any{"values": map[string]any{name: text}}))
 			}
@@ -44,15 +44,15 @@ func (s *set) fromOutside(kind string, fields map[string]any) (elements []elemen
 }
 
 var (
-	fieldChain = regexp.MustCompile(`(?:^|[\s({$|])\.([A-Za-z_][\w.]*)`)
+	fieldChain = lazy.Regexp(`(?:^|[\s({$|])\.([A-Za-z_][\w.]*)`)
 	// printsOnly is an action that prints one parameter, so that a placeholder shows in what it prints.
-	printsOnly = regexp.MustCompile(`^\{\{-?\s*\.[\w.]+\s*(\|\s*(quote|squote|lower|trim|normalize)\s*)*-?\}\}$`)
+	printsOnly = lazy.Regexp(`^\{\{-?\s*\.[\w.]+\s*(\|\s*(quote|squote|lower|trim|normalize)\s*)*-?\}\}$`)
 )
 
-// withPlaceholders gives each parameter that the templates name, and that is unknown, the Mark. isPlain
-// is false if they may also decide or compute by one.
+// withPlaceholders gives each parameter that the templates name, and that is unknown, a placeholder. isPlain
+// is false if they do more than print one, such as test it or compute with it.
 func (s *set) withPlaceholders(e element, template map[string]any) (_ element, isPlain bool) {
-	marks, isPlain := map[string]any{}, true
+	placeholders, isPlain := map[string]any{}, true
 	var visit func(value any)
 	visit = func(value any) {
 		switch value := value.(type) {
@@ -65,15 +65,16 @@ func (s *set) withPlaceholders(e element, template map[string]any) (_ element, i
 				visit(item)
 			}
 		case string:
-			for _, action := range plainParameter.FindAllString(value, -1) {
+			for _, action := range plainParameter().FindAllString(value, -1) {
 				if !s.spec.GoTemplate {
-					marks[strings.Trim(action, "{} \t")] = declared.Mark
+					placeholders[strings.Trim(action, "{} \t")] = declared.PlaceholderText
 					continue
 				}
-				for _, chain := range fieldChain.FindAllStringSubmatch(action, -1) {
+				for _, chain := range fieldChain().FindAllStringSubmatch(action, -1) {
 					if key := render.Path(strings.Split(chain[1], ".")); key.Lookup(e.params) == nil {
-						if isPlain = isPlain && printsOnly.MatchString(action); key.Lookup(marks) == nil {
-							declared.Set(marks, key, declared.Mark)
+						isPlain = isPlain && printsOnly().MatchString(action)
+						if key.Lookup(placeholders) == nil {
+							declared.Set(placeholders, key, declared.PlaceholderText)
 						}
 					}
 				}
@@ -81,18 +82,18 @@ func (s *set) withPlaceholders(e element, template map[string]any) (_ element, i
 		}
 	}
 	visit([]any{template, s.spec.TemplatePatch})
-	return element{params: marks, marked: marks}.with(e), isPlain
+	return element{params: placeholders, marked: placeholders}.with(e), isPlain
 }
 
-// checkGuessed skips a release that placeholders stand in too much of, and tells the others of them.
-func (s *set) checkGuessed(r *release, e element, isPlain bool) {
-	r.Environment = strings.ReplaceAll(r.Environment, declared.Mark, "")
-	if r.Broken || strings.Contains(fmt.Sprint(r.Name, r.Namespace, r.Chart, r.Reads, r.Skipped), declared.Mark) {
+// notePlaceholders records that a release rests on unknown parameters. If they decide its name, chart or files, it is skipped.
+func (s *set) notePlaceholders(r *release, e element, isPlain bool) {
+	r.Environment = strings.ReplaceAll(r.Environment, declared.PlaceholderText, "")
+	if r.Broken || strings.Contains(fmt.Sprint(r.Name, r.Namespace, r.Chart, r.Reads, r.Skipped), declared.PlaceholderText) {
 		known := s.manifest.skipped(s.needs(e.unknown).Error())
-		if !strings.Contains(r.Name, declared.Mark) {
+		if !strings.Contains(r.Name, declared.PlaceholderText) {
 			known.Name = r.Name
 		}
-		if !strings.Contains(fmt.Sprint(r.Chart), declared.Mark) {
+		if !strings.Contains(fmt.Sprint(r.Chart), declared.PlaceholderText) {
 			known.Chart = r.Chart
 		}
 		known.Render.Layers, known.MayRead, known.SkippedGist = r.Render.Layers, s.mayRead(), needsGist
@@ -126,7 +127,7 @@ func (s *set) mayDeploy(chart string) bool {
 	var app application
 	_ = declared.Convert(s.spec.Template, &app) // what can be read of it will do
 	return slices.ContainsFunc(app.sources(), func(from source) bool {
-		pattern := plainParameter.ReplaceAllString(from.Path, "*")
+		pattern := plainParameter().ReplaceAllString(from.Path, "*")
 		isOwn := strings.Contains(from.RepoURL, "{{") || s.repo.Holds(from.RepoURL, ".")
 		return isOwn && from.Path != "" && matchesFile(pattern)(s.repo.FromRoot(chart))
 	})

@@ -6,12 +6,12 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/lazy"
 )
 
 // The names, for --values-source, of what helmfile takes from its caller.
@@ -40,19 +40,19 @@ func unknownVariable(name string) unknown {
 	return unknown{what: "the environment variable " + name, source: variablesSource}
 }
 
-// mark gives the placeholder for something unknown.
-func (e *evaluation) mark(u unknown) string {
+// placeholderFor gives the placeholder for something unknown.
+func (e *evaluation) placeholderFor(u unknown) string {
 	if !slices.Contains(e.unknowns, u) {
 		e.unknowns = append(e.unknowns, u)
 	}
-	return fmt.Sprintf("%s-%dx", declared.Mark, slices.Index(e.unknowns, u))
+	return fmt.Sprintf("%s-%dx", declared.PlaceholderText, slices.Index(e.unknowns, u))
 }
 
-var markPattern = regexp.MustCompile(declared.Mark + `(?:-(\d+)x)?`)
+var placeholderPattern = lazy.Regexp(declared.PlaceholderText + `(?:-(\d+)x)?`)
 
 // unknownsIn lists what the placeholders in a text stand for.
 func (e *evaluation) unknownsIn(text string) (found []unknown) {
-	for _, match := range markPattern.FindAllStringSubmatch(text, -1) {
+	for _, match := range placeholderPattern().FindAllStringSubmatch(text, -1) {
 		if index, err := strconv.Atoi(match[1]); err == nil && index < len(e.unknowns) {
 			found = append(found, e.unknowns[index])
 		}
@@ -60,8 +60,8 @@ func (e *evaluation) unknownsIn(text string) (found []unknown) {
 	return found
 }
 
-// known fails if a text that no placeholder can stand for holds one.
-func (e *evaluation) known(what, text string) error {
+// requireKnown fails if a text holds a placeholder. It is for texts such as paths and names, which must be exact.
+func (e *evaluation) requireKnown(what, text string) error {
 	if found := e.unknownsIn(text); len(found) > 0 {
 		return fmt.Errorf("%s %w", what, found[0])
 	}
@@ -152,15 +152,15 @@ func (e *evaluation) supplied(name string) (map[string]any, error) {
 }
 
 // secretReference is what helmfile has the program vals look up.
-var secretReference = regexp.MustCompile(`(?:secret)?ref\+[a-z0-9]+://[^\s"'+]*\+?`)
+var secretReference = lazy.Regexp(`(?:secret)?ref\+[a-z0-9]+://[^\s"'+]*\+?`)
 
 // maskReferences puts placeholders in place of references to a secret store.
 func (e *evaluation) maskReferences(text string) string {
 	if !strings.Contains(text, "ref+") {
 		return text
 	}
-	return secretReference.ReplaceAllStringFunc(text, func(reference string) string {
+	return secretReference().ReplaceAllStringFunc(text, func(reference string) string {
 		scheme, _, _ := strings.Cut(reference, ":")
-		return e.mark(unknown{what: "a value from " + scheme})
+		return e.placeholderFor(unknown{what: "a value from " + scheme})
 	})
 }

@@ -35,7 +35,7 @@ func (f *finder) mayPrint(r *release, chart declared.Located) bool {
 
 func namesApplications(text []byte) bool {
 	// An AppProject or a CustomResourceDefinition names the group and the kind too, but not the version.
-	return bytes.Contains(text, []byte(group+"/v1")) && namesApplication.Match(text)
+	return bytes.Contains(text, []byte(group+"/v1")) && namesApplication().Match(text)
 }
 
 func (f *finder) chartNamesApplications(chart declared.Located) bool {
@@ -50,7 +50,7 @@ func (f *finder) chartNamesApplications(chart declared.Located) bool {
 	}
 	prints = f.dependsOnAppsChart(chart.Path) || slices.ContainsFunc(charts, func(chart declared.Located) bool {
 		for name, data := range f.chartFiles(chart) {
-			if !isInert(name) && namesApplications(data) {
+			if !isNeverPrinted(name) && namesApplications(data) {
 				return true
 			}
 		}
@@ -60,8 +60,8 @@ func (f *finder) chartNamesApplications(chart declared.Located) bool {
 	return prints
 }
 
-// isInert reports whether a chart's file is one that no template prints.
-func isInert(file string) bool {
+// isNeverPrinted reports whether a chart's file is one that no template prints.
+func isNeverPrinted(file string) bool {
 	return path.Ext(file) == ".md" || path.Base(file) == "values.schema.json" || strings.Contains("/"+file, "/crds/")
 }
 
@@ -77,7 +77,7 @@ func (f *finder) chartFiles(chart declared.Located) iter.Seq2[string, []byte] {
 			return
 		} else if info.IsDir() {
 			names = slices.Concat(repo.FilesIn(path.Join(chart.Path, "templates")), repo.FilesIn(path.Join(chart.Path, "charts")), []string{path.Join(chart.Path, "values.yaml")})
-			names = repo.MayHold(slices.DeleteFunc(names, isInert), group+"/v1")
+			names = repo.MayHold(slices.DeleteFunc(names, isNeverPrinted), group+"/v1")
 		}
 		for _, name := range names {
 			if name != chart.Path && path.Ext(name) != ".tgz" {

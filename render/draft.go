@@ -15,7 +15,7 @@ import (
 
 // Drafter renders parts of a chart quickly, for a search among many values. A draft is not what Helm
 // would install: it has no subcharts' objects, no schema check and no post-renderer, and it goes on
-// past `fail` and `required`. Chart.Try has the last word.
+// past `fail` and `required`. Confirm what it shows with Chart.Try.
 type Drafter struct {
 	chart *Chart
 	// dependencyKeys decide which subcharts there are. Merging the values takes Helm longer than a few

@@ -124,7 +124,7 @@ func (r *run) execute(overlay map[string]any) (map[string]string, *Failure) {
 		r.chart.root.needsWhole.Store(true)
 		return r.execute(overlay)
 	}
-	// The untouched templates have the last word, and give an error with their own line numbers.
+	// Only the untouched templates show whether Helm fails too, with its own words and line numbers.
 	if files, err = engine.RenderWithClientProvider(r.helm, r.context, lookups{run: r}); err != nil {
 		return nil, r.templateFailure(err)
 	}

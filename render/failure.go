@@ -37,13 +37,13 @@ type Failure struct {
 	Raised bool
 	// Rendered are the lines around invalid YAML, numbered and ready to show.
 	Rendered []string
-
-	// template is Helm's name for the file that printed invalid YAML.
-	template string
 	// Misindented is what must move for invalid YAML to become valid, if that is known.
 	Misindented *Misindented
 	// Key is the values key that a schema refuses, if it refuses one.
 	Key Path
+
+	// template is Helm's name for the file that printed invalid YAML.
+	template string
 }
 
 const (

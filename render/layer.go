@@ -156,8 +156,8 @@ func (r *layerReader) readExpanded() (map[string]any, *Failure) {
 	}
 	if ok {
 		// A template may write a key once in each of its branches.
-		keepTwins := masked == r.source.Text
-		r.source.part.top = r.placeLike(expanded.top(0), r.wrapNode(found, values), found.nearest, keepTwins)
+		keepDuplicates := masked == r.source.Text
+		r.source.part.top = r.placeLike(expanded.top(0), r.wrapNode(found, values), found.nearest, keepDuplicates)
 	}
 	return values, nil
 }

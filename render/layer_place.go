@@ -47,7 +47,7 @@ func (s *Source) CanReplace(start, end int, text string) bool {
 	return !slices.ContainsFunc(expression.FindAllStringIndex(s.Text, -1), func(at []int) bool { return at[0] < end && start < at[1] })
 }
 
-func (s *Source) pads(node *yaml.Node) bool { return s.part != nil && node == s.part.padding }
+func (s *Source) isPadding(node *yaml.Node) bool { return s.part != nil && node == s.part.padding }
 
 var (
 	expression  = regexp.MustCompile(`(?s:\{\{.*?\}\})|\$\{.*?\}`)
@@ -191,7 +191,7 @@ func (r *layerReader) moveOut(found written, node *yaml.Node, copies map[*yaml.N
 	return copied
 }
 
-// forgetLines keeps a literal block's lines from being counted as lines of the file.
+// forgetLines is for a literal block whose lines are not lines of the file. Origins look inside literal blocks only.
 func forgetLines(node *yaml.Node) {
 	if node.Style&yaml.LiteralStyle != 0 {
 		node.Style = yaml.FoldedStyle
@@ -238,7 +238,7 @@ func (r *layerReader) stepSpan(found written, key Path) span {
 }
 
 // placeLike copies expanded values. Each node gets the place of its counterpart in the file, or else that of its parent.
-func (r *layerReader) placeLike(node, own *yaml.Node, parent span, keepTwins bool) *yaml.Node {
+func (r *layerReader) placeLike(node, own *yaml.Node, parent span, keepDuplicates bool) *yaml.Node {
 	node = yamlnode.Resolve(node)
 	copied := &yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value}
 	if own == nil || own.Value != node.Value || own.Style != node.Style {
@@ -255,7 +255,7 @@ func (r *layerReader) placeLike(node, own *yaml.Node, parent span, keepTwins boo
 			if len(r.Key) > 0 && yamlnode.IsNull(item) {
 				copied.Content = append(copied.Content, r.padding(parent))
 			} else {
-				copied.Content = append(copied.Content, r.placeLike(item, sameItemIn(own, node, i), parent, keepTwins))
+				copied.Content = append(copied.Content, r.placeLike(item, sameItemIn(own, node, i), parent, keepDuplicates))
 			}
 		}
 	}
@@ -265,15 +265,15 @@ func (r *layerReader) placeLike(node, own *yaml.Node, parent span, keepTwins boo
 		at := parent
 		if ownName != nil {
 			at, name.Style = r.spanOf(ownName), ownName.Style
-			for i := 0; keepTwins && i < len(own.Content); i += 2 {
-				if twin := own.Content[i]; twin != ownName && twin.Value == name.Value && slices.Contains(own.Content[i:], ownName) {
-					copied.Content = append(copied.Content, r.placeLike(twin, twin, at, false), r.place(&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}, at))
+			for i := 0; keepDuplicates && i < len(own.Content); i += 2 {
+				if duplicate := own.Content[i]; duplicate != ownName && duplicate.Value == name.Value && slices.Contains(own.Content[i:], ownName) {
+					copied.Content = append(copied.Content, r.placeLike(duplicate, duplicate, at, false), r.place(&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}, at))
 				}
 			}
 		} else {
 			ownValue = nil // an item of a list, for a key that is a number
 		}
-		copied.Content = append(copied.Content, r.placeLike(name, ownName, at, false), r.placeLike(value, ownValue, at, keepTwins))
+		copied.Content = append(copied.Content, r.placeLike(name, ownName, at, false), r.placeLike(value, ownValue, at, keepDuplicates))
 	}
 	return copied
 }

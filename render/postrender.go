@@ -105,7 +105,7 @@ func (o *Object) printedPath(path Path) (Path, bool) {
 func printedIndex(now, was *yaml.Node, index int) int {
 	item := now.Content[index]
 	name := yamlnode.Text(item, "name")
-	for _, i := range itemOrder(len(was.Content), index) {
+	for _, i := range nearestIndexes(len(was.Content), index) {
 		if name != "" && yamlnode.Text(was.Content[i], "name") == name || sameContent(item, was.Content[i]) {
 			return i
 		}

@@ -44,12 +44,12 @@ func (s setting) origin(template Location, node *yaml.Node) Origin {
 
 // setting searches the layers of values in Helm's order of precedence.
 func (r *Release) setting(key Path) (setting, bool) {
-	for _, key := range r.spellings(key) {
+	for _, key := range r.keysFeeding(key) {
 		if found, ok := r.flagSetting(key, key.HasPrefix); ok {
 			return found, true
 		}
 		for _, file := range slices.Backward(r.ValuesFiles) {
-			if name, value := yamlnode.Find(file.Document(), key); value != nil && !file.pads(value) {
+			if name, value := yamlnode.Find(file.Document(), key); value != nil && !file.isPadding(value) {
 				return setting{key: key, source: file, name: name, value: value}, true
 			}
 		}
@@ -77,8 +77,8 @@ func (r *Release) flagSetting(key Path, matches func(leaf Path) bool) (setting, 
 	return setting{}, false
 }
 
-// spellings lists the keys that feed a key, strongest first: its parents' globals, itself, and what it imports.
-func (r *Release) spellings(key Path) (keys []Path) {
+// keysFeeding lists the keys that feed a key, strongest first: its parents' globals, itself, and what it imports.
+func (r *Release) keysFeeding(key Path) (keys []Path) {
 	for _, member := range r.Charts {
 		if depth := len(member.Scope); key.HasPrefix(member.Scope.Child(chartutil.GlobalKey)) {
 			for outer := range depth {

@@ -74,7 +74,7 @@ func (q query) descend(value any, depth int) (Path, bool) {
 	}
 	// The template may have put items of its own before those of the list.
 	if list, ok := value.([]any); ok && q.nodes[depth].Kind == yaml.SequenceNode {
-		for _, i := range itemOrder(len(list), number(q.path[depth])) {
+		for _, i := range nearestIndexes(len(list), number(q.path[depth])) {
 			if !sameItem(list[i], q.nodes[depth+1]) {
 				continue
 			}
@@ -86,8 +86,8 @@ func (q query) descend(value any, depth int) (Path, bool) {
 	return nil, false
 }
 
-// itemOrder lists a list's indexes, from the rendered one downwards first.
-func itemOrder(length, rendered int) []int {
+// nearestIndexes lists a list's indexes, from the rendered one downwards first.
+func nearestIndexes(length, rendered int) []int {
 	order := make([]int, length)
 	for i := range order {
 		order[i] = (min(rendered, length-1) - i + length) % length

@@ -55,7 +55,7 @@ func releaseAfter(input []byte) {
 	}
 }
 
-// SkippedError is a job's word that its input cannot be checked, which is no fault. It arrives with its type.
+// SkippedError says that a job's input cannot be checked, which is no fault. Unlike other errors, it keeps its type on the way to the parent.
 type SkippedError struct {
 	Reason string
 	// Gist, if set, is what the reasons of its kind have in common.

@@ -19,10 +19,10 @@ func DefaultLimits() Limits { return Limits{Time: 10 * time.Second, Memory: 1 <<
 const (
 	// A job may render many times and compute in between.
 	jobTimeFactor = 60
-	// On a starved machine the clock says little about the chart. A render is therefore stopped at
-	// its limit only if it had this share of it on a CPU, and otherwise at starvedTimeFactor times the limit.
-	leastCPUShare     = 0.25
-	starvedTimeFactor = 6
+	// A busy machine must not fail a healthy chart. A render is therefore stopped at its limit
+	// only if it had this share of that time on a CPU, and otherwise at busyTimeFactor times the limit.
+	leastCPUShare  = 0.25
+	busyTimeFactor = 6
 	// stackShare of the memory limit is for the stack, which doubles as it grows.
 	stackShare = 8
 )

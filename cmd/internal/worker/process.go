@@ -43,21 +43,21 @@ func (p *process) run(ctx context.Context, job request) (json.RawMessage, error)
 		return time.AfterFunc(time.Duration(factor)*job.Limits.Time, func() { expire(&StoppedError{Cause: cause}) })
 	}
 	defer timer(OutOfJobTime, jobTimeFactor).Stop()
-	renderTimer := timer(OutOfTime, starvedTimeFactor)
+	renderTimer := timer(OutOfTime, busyTimeFactor)
 	renderTimer.Stop()
 	defer renderTimer.Stop()
 
-	spare := context.AfterFunc(limited, p.kill)
+	cancelKill := context.AfterFunc(limited, p.kill)
 	file := ""
 	last, err := p.exchange(job, func(next string) {
 		if next == "" {
 			renderTimer.Stop()
 		} else if file == "" {
-			renderTimer.Reset(starvedTimeFactor * job.Limits.Time)
+			renderTimer.Reset(busyTimeFactor * job.Limits.Time)
 		}
 		file = next
 	})
-	if spare() && err == nil && last.Stopped == "" {
+	if cancelKill() && err == nil && last.Stopped == "" {
 		if last.Error != "" {
 			return nil, last.err()
 		}
@@ -72,7 +72,7 @@ func (p *process) run(ctx context.Context, job request) (json.RawMessage, error)
 	if expired, ok := errors.AsType[*StoppedError](context.Cause(limited)); ok {
 		stopped.Cause = expired.Cause
 	} else if stopped.Cause == "" {
-		stopped.Cause, stopped.Detail = p.causeOfDeath()
+		stopped.Cause, stopped.Detail = p.crashCause()
 	}
 	return nil, stopped
 }
@@ -91,17 +91,17 @@ func (p *process) exchange(job request, progress func(file string)) (reply, erro
 	}
 }
 
-// causeOfDeath reads the Go runtime's last words.
-func (p *process) causeOfDeath() (Cause, string) {
-	words := p.Stderr()
+// crashCause reads what the Go runtime printed as the worker died.
+func (p *process) crashCause() (Cause, string) {
+	printed := p.Stderr()
 	switch {
-	case strings.Contains(words, "stack exceeds"):
+	case strings.Contains(printed, "stack exceeds"):
 		return OutOfStack, ""
-	case strings.Contains(words, "out of memory"), strings.Contains(words, "cannot allocate memory"):
+	case strings.Contains(printed, "out of memory"), strings.Contains(printed, "cannot allocate memory"):
 		return OutOfMemory, ""
-	case words == "":
+	case printed == "":
 		return Crashed, p.Command.ProcessState.String()
 	}
-	first, _, _ := strings.Cut(words, "\n")
+	first, _, _ := strings.Cut(printed, "\n")
 	return Crashed, first
 }

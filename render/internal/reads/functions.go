@@ -83,7 +83,7 @@ func (a *analysis) callDict(name string, args []*value) *value {
 		}
 		return a.either(last, args[len(args)-2])
 	case "pluck":
-		return bag(a.lookup(a.union(args[1:]...), first))
+		return unordered(a.lookup(a.union(args[1:]...), first))
 	case "pick":
 		var pairs []*value
 		for _, name := range args[1:] {
@@ -98,7 +98,7 @@ func (a *analysis) callDict(name string, args []*value) *value {
 	case "merge", "mergeOverwrite":
 		return a.union(args...)
 	case "values":
-		return bag(a.element(first))
+		return unordered(a.element(first))
 	}
 	return nil
 }
@@ -109,14 +109,14 @@ func (a *analysis) makeDict(pairs []*value) *value {
 		entry := pair[len(pair)-1]
 		names, known := pair[0].constants()
 		if !known {
-			a.lose(pair[0])
+			a.escape(pair[0])
 			made.other = a.either(made.other, entry)
 		}
 		for _, name := range names {
 			made.fields[name] = a.either(made.fields[name], entry)
 		}
 	}
-	return seal(made)
+	return hashed(made)
 }
 
 func (a *analysis) callList(name string, args []*value) *value {
@@ -130,11 +130,11 @@ func (a *analysis) callList(name string, args []*value) *value {
 		return a.element(args[0])
 	case "rest", "initial", "reverse", "compact", "slice":
 		a.useAll(args[1:])
-		return bag(a.element(args[0]))
+		return unordered(a.element(args[0]))
 	case "append", "push", "prepend":
-		return bag(a.either(a.items(args[0]), args[len(args)-1]))
+		return unordered(a.either(a.items(args[0]), args[len(args)-1]))
 	case "concat":
-		return bag(a.items(a.union(args...)))
+		return unordered(a.items(a.union(args...)))
 	}
 	return nil
 }
@@ -181,7 +181,7 @@ func (f *frame) mutate(function string, nodes []parse.Node, args []*value, resul
 		return
 	}
 	for _, arg := range args[1:] {
-		f.lose(arg)
+		f.escape(arg)
 	}
 	if target, ok := nodes[0].(*parse.VariableNode); ok && len(target.Ident) == 1 {
 		f.bind(target.Ident[0], result, true)

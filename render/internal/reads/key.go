@@ -18,7 +18,7 @@ type keyTree struct{ count int }
 func (t *keyTree) newKey() *Key {
 	t.count++
 	key := &Key{id: t.count}
-	key.self = seal(value{keys: []*Key{key}})
+	key.self = hashed(value{keys: []*Key{key}})
 	return key
 }
 
@@ -46,13 +46,13 @@ func (t *keyTree) descend(key *Key, path []string) *Key {
 	return key
 }
 
-// graft makes everything that is read below from also read below to.
-func (t *keyTree) graft(to, from *Key) {
+// copyReads makes everything that is read below from also read below to.
+func (t *keyTree) copyReads(to, from *Key) {
 	to.Whole = to.Whole || from.Whole
 	for name, child := range from.Children {
-		t.graft(t.child(to, name), child)
+		t.copyReads(t.child(to, name), child)
 	}
 	if from.Any != nil {
-		t.graft(t.anyChild(to), from.Any)
+		t.copyReads(t.anyChild(to), from.Any)
 	}
 }

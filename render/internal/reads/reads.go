@@ -199,7 +199,7 @@ func (a *analysis) shareGlobals(root *Key, charts []Chart) {
 		own, parent := a.descend(root, chart.Scope), a.descend(root, chart.Scope[:len(chart.Scope)-1])
 		for _, global := range []*Key{own.Children["global"], own.Any} {
 			if global != nil {
-				a.graft(a.child(parent, "global"), global)
+				a.copyReads(a.child(parent, "global"), global)
 			}
 		}
 		if own.Whole {

@@ -36,7 +36,7 @@ func (a *analysis) invoke(tree *parse.Tree, dot *value) *value {
 		return output
 	}
 	if a.running[tree] >= maxRecursion {
-		a.lose(dot)
+		a.escape(dot)
 		// With nothing known of its argument, the helper reads whatever any deeper call could.
 		dot = opaque
 		key.dot = dot.identity()
@@ -68,7 +68,7 @@ func (a *analysis) include(name, dot *value) *value {
 		}
 	}
 	if output == nil {
-		a.lose(dot)
+		a.escape(dot)
 		return opaque
 	}
 	return output
@@ -203,7 +203,7 @@ func (f *frame) repeat(node *parse.RangeNode, item *value) *value {
 		if pass == maxLoopPasses {
 			for i, v := range f.variables {
 				if v.value.identity() != before[i].value.identity() {
-					f.lose(v.value)
+					f.escape(v.value)
 					f.variables[i].value = f.either(v.value, opaque)
 				}
 			}

@@ -32,21 +32,21 @@ type value struct {
 
 var (
 	seed   = maphash.MakeSeed()
-	opaque = seal(value{opaque: true})
+	opaque = hashed(value{opaque: true})
 	empty  = text("")
 )
 
-func text(s string) *value { return seal(value{texts: []string{s}}) }
+func text(s string) *value { return hashed(value{texts: []string{s}}) }
 
-func dict(fields map[string]*value) *value { return seal(value{fields: fields}) }
+func dict(fields map[string]*value) *value { return hashed(value{fields: fields}) }
 
-func list(items []*value) *value { return seal(value{lists: [][]*value{items}}) }
+func list(items []*value) *value { return hashed(value{lists: [][]*value{items}}) }
 
-// bag is a dict or a list that holds items in unknown places.
-func bag(items *value) *value { return seal(value{other: items}) }
+// unordered is a dict or a list that holds items in unknown places.
+func unordered(items *value) *value { return hashed(value{other: items}) }
 
-// seal gives a value the hash by which it is compared.
-func seal(v value) *value {
+// hashed returns the value with the hash by which it is compared.
+func hashed(v value) *value {
 	hash := uint64(1)
 	if v.opaque {
 		hash = 2
@@ -57,14 +57,14 @@ func seal(v value) *value {
 	for _, s := range v.texts {
 		hash = mix(hash, maphash.String(seed, s))
 	}
-	var unordered uint64
+	var entries uint64
 	for name, field := range v.fields {
-		unordered += mix(maphash.String(seed, name), field.identity())
+		entries += mix(maphash.String(seed, name), field.identity())
 	}
 	for _, items := range v.lists {
-		unordered += listHash(items)
+		entries += listHash(items)
 	}
-	v.hash = mix(mix(hash, unordered), v.other.identity())
+	v.hash = mix(mix(hash, entries), v.other.identity())
 	return &v
 }
 
@@ -144,7 +144,7 @@ func (a *analysis) either(x, y *value) *value {
 	if len(v.lists) > maxLists {
 		v.other, v.lists = a.either(v.other, a.union(slices.Concat(v.lists...)...)), nil
 	}
-	return seal(v)
+	return hashed(v)
 }
 
 // field is v.name. A name that a dict is not known to have is opaque, since `set` may have added it.
@@ -210,9 +210,9 @@ func (a *analysis) lookup(v, name *value) *value {
 // use marks everything in v as read.
 func (a *analysis) use(v *value) { a.mark(v, true) }
 
-// lose marks what is in v as read because it goes where it cannot be followed. The .Values of
+// escape marks what is in v as read because it goes where it cannot be followed. The .Values of
 // a context are spared, since field finds them again by their name.
-func (a *analysis) lose(v *value) { a.mark(v, false) }
+func (a *analysis) escape(v *value) { a.mark(v, false) }
 
 func (a *analysis) mark(v *value, contexts bool) {
 	if v == nil || v == opaque {

@@ -27,7 +27,7 @@ func (r *Recorder) helperOutput(call helperCall) *helperOutput {
 		return known
 	}
 	// One pipeline may call several helpers.
-	pieces, texts := r.cut(r.events[call.event].first, call.event)
+	pieces, texts := r.outermost(r.events[call.event].first, call.event)
 	first, last := len(pieces), len(pieces)
 	for i, p := range pieces {
 		if call.name == "" || r.events[p.event].site.tree.Name == call.name {

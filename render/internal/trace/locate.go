@@ -30,8 +30,8 @@ type piece struct {
 	inner      *stream
 }
 
-// cut lists the outermost events of a part of the log, and what each printed.
-func (r *Recorder) cut(begin, end int) (pieces []piece, texts []string) {
+// outermost lists the outermost events of a part of the log, and what each printed.
+func (r *Recorder) outermost(begin, end int) (pieces []piece, texts []string) {
 	for i := end - 1; i >= begin; i = r.events[i].first - 1 {
 		pieces = append(pieces, piece{event: i})
 	}
@@ -73,7 +73,7 @@ func (r *Recorder) Output(name, text string) Output {
 		return Output{r, &stream{}}
 	}
 	if f.stream == nil {
-		pieces, texts := r.cut(f.begin, f.end)
+		pieces, texts := r.outermost(f.begin, f.end)
 		f.stream = align(text, pieces, texts)
 	}
 	return Output{r, f.stream}
@@ -82,7 +82,7 @@ func (r *Recorder) Output(name, text string) Output {
 // inner returns what the templates called by a piece's action printed.
 func (r *Recorder) inner(p *piece) *stream {
 	if p.inner == nil {
-		pieces, texts := r.cut(r.events[p.event].first, p.event)
+		pieces, texts := r.outermost(r.events[p.event].first, p.event)
 		p.inner = align(strings.Join(texts, ""), pieces, texts)
 	}
 	return p.inner
@@ -144,7 +144,7 @@ func (r *Recorder) locate(s *stream, start, end int, caller *Hit) (hits []*Hit) 
 		var deeper []*Hit
 		if e.first < p.event {
 			inner := r.inner(p)
-			if from, to, ok := carry(s.text[p.start:p.end], from-p.start, to-p.start, inner.text); ok {
+			if from, to, ok := sameBytesIn(s.text[p.start:p.end], from-p.start, to-p.start, inner.text); ok {
 				deeper = r.locate(inner, from, to, hit)
 			}
 		}
@@ -156,9 +156,9 @@ func (r *Recorder) locate(s *stream, start, end int, caller *Hit) (hits []*Hit) 
 	return hits
 }
 
-// carry finds the bytes [start, end) of one text in another that holds the same lines, indented or
+// sameBytesIn finds the bytes [start, end) of one text in another that holds the same lines, indented or
 // quoted differently, as a helper's output is before and after it passes through a pipeline.
-func carry(from string, start, end int, to string) (newStart, newEnd int, ok bool) {
+func sameBytesIn(from string, start, end int, to string) (newStart, newEnd int, ok bool) {
 	start = end - len(strings.TrimLeft(from[start:end], " \t\r\n"))
 	lineStart := strings.LastIndexByte(from[:start], '\n') + 1
 	line, _, _ := strings.Cut(from[lineStart:], "\n")

@@ -35,9 +35,9 @@ type part struct {
 // Rewrite prepares the files of a render.
 //
 // Helm spends as long parsing templates as running them, and most of a chart is switched off. So
-// unless whole is set, the arms that the values seem to rule out become a trap, and the defines that
+// unless whole is set, the arms that the values seem to rule out are replaced by a call of Omitted, and the defines that
 // nothing else names are left out. Helm still decides what runs: a wrong guess stops the render
-// with an error for which NeedsWhole holds.
+// with an error for which LeftOut holds.
 func (r *Recorder) Rewrite(files []File, values map[string]any, whole bool) {
 	r.sites, r.files = map[int][]*site{}, map[string]*file{}
 	p := pruner{whole: whole, defines: map[string][]*part{}, named: map[string]bool{}}
@@ -81,13 +81,10 @@ var (
 	callInTpl  = regexp.MustCompile(`(?:include|template)\s+"([^"]+)"`)
 )
 
-// Trap stands where an arm was left out.
-func (*Recorder) Trap() (string, error) { return "", errLeftOut }
+// Omitted stands where an arm was left out, and stops a render that gets there.
+func (*Recorder) Omitted() (string, error) { return "", errLeftOut }
 
-// NeedsWhole reports whether a render may have failed for want of what Rewrite left out.
-func NeedsWhole(err error) bool { return leftOut.MatchString(err.Error()) }
-
-// LeftOut is NeedsWhole, but false where the chart itself lacks the define that was called.
+// LeftOut reports whether a render failed for want of what Rewrite left out, and not of a define that the chart itself lacks.
 func (r *Recorder) LeftOut(err error) bool {
 	match := leftOut.FindStringSubmatch(err.Error())
 	return match != nil && (match[0] == errLeftOut.Error() || r.defines[match[1]+match[2]] != nil)
@@ -107,7 +104,7 @@ func (p pruner) appendLive(live, text []byte, body *part, values map[string]any)
 	for _, arm := range body.arms {
 		live, at = append(live, text[at:arm.start]...), arm.end
 		if truth, sure := guess(arm.condition.pipe, arm.condition.scope == nil, values); sure && truth != arm.truth && !p.whole {
-			live = append(live, "{{"+recorder+".Trap}}"...)
+			live = append(live, "{{"+recorder+".Omitted}}"...)
 		} else {
 			live = p.appendLive(live, text, arm, values)
 		}

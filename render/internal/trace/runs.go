@@ -80,10 +80,10 @@ func (r *Run) Offset() int {
 	}
 	for run := r; run.caller != nil; run = run.caller {
 		from := run.within.text
-		start, _, ok := carry(from, offset, min(offset+1, len(from)), run.caller.Text)
+		start, _, ok := sameBytesIn(from, offset, min(offset+1, len(from)), run.caller.Text)
 		// An action that printed nothing is found by the text before it on its line.
 		if before := len(strings.TrimRight(from[:offset], " \t")); strings.TrimSpace(r.Text) == "" && before > 0 && from[before-1] != '\n' {
-			_, start, ok = carry(from, before-1, before, run.caller.Text)
+			_, start, ok = sameBytesIn(from, before-1, before, run.caller.Text)
 		}
 		if !ok {
 			return run.caller.Offset()

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// standIns names the StandIns method for each template function that is slow or differs from run to run.
+// standIns names the StandIns method for each template function that is slow, differs from run to run, or stops the render.
 var standIns = map[string]string{
 	"genCA": "Certificate", "genCAWithKey": "Certificate",
 	"genSelfSignedCert": "Certificate", "genSelfSignedCertWithKey": "Certificate",
@@ -23,7 +23,7 @@ var standIns = map[string]string{
 	"fail": "Fail", "required": "Required", // methods of the Recorder itself
 }
 
-// StandIns give repeatable results of the same shape as the functions that they replace.
+// StandIns give quick and repeatable results of the same shape as the functions that they replace.
 type StandIns struct{ random *rand.Rand }
 
 // Certificate has the fields of sprig's certificate.

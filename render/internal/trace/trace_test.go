@@ -84,7 +84,7 @@ func FuzzRewrite(f *testing.F) {
 		files := []File{{Template: parsed, Values: sampleValues(), Text: &traced}}
 		recorder.Rewrite(files, nil, false)
 		got, err := execute(string(traced), recorder)
-		if err != nil && NeedsWhole(err) {
+		if err != nil && recorder.LeftOut(err) {
 			recorder = &Recorder{OutputLimit: 1 << 20, OnFile: func(string) {}}
 			recorder.Rewrite(files, nil, true)
 			got, err = execute(string(traced), recorder)

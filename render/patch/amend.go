@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// roomyCPULimit is a CPU limit that nobody asked for, in requests: far enough above to throttle no usual burst.
-const roomyCPULimit = 4
+// addedCPULimitRatio is how many times the request a CPU limit is, where the chart forces one on us. It throttles no usual burst.
+const addedCPULimitRatio = 4
 
 // addCPULimits tries refused containers again with a CPU limit. Some charts cannot do without one once
 // there are limits at all: they print an empty one or a small default, or their schema demands it.
@@ -21,7 +21,7 @@ func (s *search) addCPULimits(proven proof) proof {
 		if hasLimit := t.want[limit].value > 0; t.refused != nil && t.want[request].value > 0 && !hasLimit && t.formulas[limit].key != nil {
 			before[t] = *t
 			t.want = maps.Clone(t.want)
-			t.want[limit] = parseAmount(resource.NewMilliQuantity(int64(roundUp(1000*roomyCPULimit*t.want[request].value)), resource.DecimalSI).String())
+			t.want[limit] = parseAmount(resource.NewMilliQuantity(int64(roundUp(1000*addedCPULimitRatio*t.want[request].value)), resource.DecimalSI).String())
 		}
 	}
 	if len(before) == 0 {
@@ -39,7 +39,7 @@ func (s *search) addCPULimits(proven proof) proof {
 				t.refused = was.refused
 			}
 		} else {
-			t.notes = append(t.notes, fmt.Sprintf("the chart cannot do without a cpu limit here, so it gets one of %d times the request", roomyCPULimit))
+			t.notes = append(t.notes, fmt.Sprintf("the chart cannot do without a cpu limit here, so it gets one of %d times the request", addedCPULimitRatio))
 		}
 	}
 	return proven

@@ -18,13 +18,7 @@ func Merge(file []byte, overlay map[string]any) ([]byte, error) {
 	if len(overlay) == 0 {
 		return file, nil
 	}
-	return rewrite(file, func(text string) (string, error) {
-		splices, err := yamledit.Merge(text, overlay)
-		if err != nil {
-			return "", err
-		}
-		return yamledit.Apply(text, splices)
-	})
+	return rewrite(file, func(text string) (string, error) { return yamledit.MergeText(text, overlay) })
 }
 
 // MergeInto is Merge for the layer of values that lies in the file. The overlay starts at the top

@@ -111,11 +111,11 @@ func (s *search) walkValues(visit func(key render.Path, value any)) {
 	})
 }
 
-// namedCandidates are the keys whose names give them away, in the values or in the templates.
+// namedCandidates are the keys whose names suggest a size or a replica count, in the values or in the templates.
 func (s *search) namedCandidates(references []reference, wanted needs) []candidate {
 	var found []candidate
 	s.walkValues(func(key render.Path, value any) {
-		if !mayMatter(key[max(0, len(key)-2):]) {
+		if !mayNameSizeOrScaling(key[max(0, len(key)-2):]) {
 			return
 		}
 		r := roleByName(key)
@@ -134,15 +134,15 @@ func (s *search) namedCandidates(references []reference, wanted needs) []candida
 	return found
 }
 
-// mayMatter is a quick test that spares most keys and templates the regular expressions.
-func mayMatter(texts []string) bool {
+// mayNameSizeOrScaling is a quick test, so that most keys never meet the slow regular expressions.
+func mayNameSizeOrScaling(texts []string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool {
 		text = strings.ToLower(text)
-		return slices.ContainsFunc(telltales, func(word string) bool { return strings.Contains(text, word) })
+		return slices.ContainsFunc(keyNameParts, func(word string) bool { return strings.Contains(text, word) })
 	})
 }
 
-var telltales = []string{"resource", "cpu", "mem", "request", "limit", "min", "max", "target", "utili", "metadata"}
+var keyNameParts = []string{"resource", "cpu", "mem", "request", "limit", "min", "max", "target", "utili", "metadata"}
 
 // tracedCandidates are the keys that the templates read while they printed the targets' fields.
 func (s *search) tracedCandidates(targets []*target) []candidate {

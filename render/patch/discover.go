@@ -5,27 +5,27 @@ import "slices"
 // discover finds a key for each slot that it can. Each round tries less likely keys, and runs only
 // while a wanted change has no key, or only one that others share.
 func (s *search) discover() {
-	if len(s.seeking()) == 0 {
+	if len(s.lackingOwnKey()) == 0 {
 		return
 	}
 	references := s.references()
-	likeliest := s.namedCandidates(references, needsOf(s.seeking()))
+	likeliest := s.namedCandidates(references, needsOf(s.lackingOwnKey()))
 	for i, c := range likeliest {
 		likeliest[i] = slices.DeleteFunc(c, (*valuesKey).isSecondChoice)
 	}
-	s.explore(likeliest)
-	if seeking := s.seeking(); len(seeking) > 0 {
-		lost := slices.DeleteFunc(slices.Clone(seeking), func(t *target) bool { return len(t.changesWithoutKey()) == 0 })
-		s.explore(slices.Concat(s.namedCandidates(references, needsOf(seeking)), s.tracedCandidates(lost)))
+	s.probeNew(likeliest)
+	if targets := s.lackingOwnKey(); len(targets) > 0 {
+		lost := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool { return len(t.changesWithoutKey()) == 0 })
+		s.probeNew(slices.Concat(s.namedCandidates(references, needsOf(targets)), s.tracedCandidates(lost)))
 	}
-	if seeking := s.seeking(); len(seeking) > 0 {
-		s.explore(s.guessedCandidates(references, seeking))
+	if targets := s.lackingOwnKey(); len(targets) > 0 {
+		s.probeNew(s.guessedCandidates(references, targets))
 	}
-	if seeking := s.seeking(); needsOf(seeking).sizes {
-		s.explore(slices.Concat(s.textCandidates(), s.overrideCandidates()))
+	if targets := s.lackingOwnKey(); needsOf(targets).sizes {
+		s.probeNew(slices.Concat(s.textCandidates(), s.overrideCandidates()))
 	}
 	if slices.ContainsFunc(s.targets, func(t *target) bool { return slices.Contains(t.changesWithoutKey(), slot{utilization, cpu}) }) {
-		s.explore(s.metricsCandidates())
+		s.probeNew(s.metricsCandidates())
 	}
 	s.trySwitches(references)
 }
@@ -44,32 +44,32 @@ func (s *search) trySwitches(references []reference) {
 		}
 		known := s.usedKeys()
 		s.trialSwitch = key
-		s.explore(s.namedCandidates(references, needs{sizes: true}))
+		s.probeNew(s.namedCandidates(references, needs{sizes: true}))
 		s.trialSwitch = nil
 		for k := range s.usedKeys() {
 			if !known[k] {
-				k.behind = key
+				k.needsSwitch = key
 			}
 		}
 	}
 }
 
 func (s *search) usedKeys() map[*valuesKey]bool {
-	routed := map[*valuesKey]bool{}
+	used := map[*valuesKey]bool{}
 	for _, t := range s.targets {
-		for _, r := range t.formulas {
-			routed[r.key] = true
+		for _, formula := range t.formulas {
+			used[formula.key] = true
 		}
 	}
-	return routed
+	return used
 }
 
-// seeking lists the targets with a wanted change that has no key of its own.
-func (s *search) seeking() []*target {
+// lackingOwnKey lists the targets with a wanted change that has no key of its own.
+func (s *search) lackingOwnKey() []*target {
 	users := map[*valuesKey]int{}
 	for _, t := range s.targets {
-		for _, r := range t.formulas {
-			users[r.key] += btoi(!t.takesAnyValue())
+		for _, formula := range t.formulas {
+			users[formula.key] += btoi(!t.takesAnyValue())
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.targets), func(t *target) bool {
@@ -87,8 +87,8 @@ func (k *valuesKey) isSecondChoice() bool {
 	return isTemplate(k.current) || (k.isUnset() && !inBlock && !k.scaling)
 }
 
-// explore probes the candidates that have no formula yet.
-func (s *search) explore(candidates []candidate) {
+// probeNew probes the candidates that have no formula yet.
+func (s *search) probeNew(candidates []candidate) {
 	skip := s.usedKeys()
 	var fresh []candidate
 	for _, c := range candidates {
@@ -122,10 +122,10 @@ func (s *search) narrow(candidates []candidate) {
 // adopt keeps, for each slot, the formula that is shared with the fewest others.
 func (s *search) adopt(found map[*target]map[slot]keyFormula) {
 	for t, formulas := range found {
-		for at, r := range formulas {
+		for at, formula := range formulas {
 			old, known := t.formulas[at]
-			if !known || (r.reach < old.reach && s.trialSwitch == nil) {
-				t.formulas[at] = r
+			if !known || (formula.slotCount < old.slotCount && s.trialSwitch == nil) {
+				t.formulas[at] = formula
 			}
 		}
 	}

@@ -34,6 +34,10 @@ func (s *search) sideEffects(patched *render.Release) []SideEffect {
 	for _, before := range s.release.Objects {
 		after := twins[before]
 		paired[after] = true
+		if after == nil {
+			effects = append(effects, SideEffect{Object: before.ObjectID, Field: render.Path{"metadata", "name"}, Before: before.Name})
+			continue
+		}
 		if before.Text == after.Text {
 			continue
 		}

@@ -50,6 +50,18 @@ func loadChart(t testing.TB, archive *txtar.Archive, options render.Options) *re
 	return chart
 }
 
+func TestReplaceShowsARemovedObject(t *testing.T) {
+	const template = "{{- if not .Values.off }}\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\n{{- end }}\n"
+	chart := loadChart(t, &txtar.Archive{Files: []txtar.File{{Name: "templates/a.yaml", Data: []byte(template)}}}, render.Options{})
+	result, err := patch.Replace(chart, chart.Render(), patch.Request{}, &patch.Result{}, map[string]any{"off": true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if effects := result.SideEffects; len(effects) != 1 || effects[0].Before != "settings" || effects[0].After != "" {
+		t.Errorf("got %+v, want the ConfigMap's removal", effects)
+	}
+}
+
 // expand turns a line "@KIND NAME" into the top of a workload, down to its pod's spec, or of an autoscaler.
 func expand(template []byte) []byte {
 	var text strings.Builder

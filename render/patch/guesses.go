@@ -47,7 +47,7 @@ func (s *search) components(targets []*target) []render.Path {
 	var names strings.Builder
 	read := map[string]bool{}
 	for _, t := range targets {
-		names.WriteString(squash(t.object.Name) + " " + squash(t.id().container) + " ")
+		names.WriteString(normalizeName(t.object.Name) + " " + normalizeName(t.id().container) + " ")
 		if len(t.changesWithoutKey()) == 0 {
 			continue
 		}
@@ -59,7 +59,7 @@ func (s *search) components(targets []*target) []render.Path {
 	}
 	named := func(name any) bool {
 		text, _ := name.(string)
-		return squash(text) != "" && strings.Contains(names.String(), squash(text))
+		return normalizeName(text) != "" && strings.Contains(names.String(), normalizeName(text))
 	}
 	var bases []render.Path
 	for _, member := range s.release.Charts {
@@ -91,7 +91,7 @@ func holdsOnlyMaps(table map[string]any) bool {
 
 var separators = strings.NewReplacer("-", "", "_", "", ".", "")
 
-func squash(name string) string { return separators.Replace(strings.ToLower(name)) }
+func normalizeName(name string) string { return separators.Replace(strings.ToLower(name)) }
 
 // metricsCandidates are the empty lists that could replace an autoscaler's default CPU target.
 func (s *search) metricsCandidates() []candidate {
@@ -129,7 +129,7 @@ func (s *search) resourceSwitches() []render.Path {
 }
 
 // neighbourCandidates are the resources of a map that is printed whole, such as a custom resource's
-// spec: the key of any field in it gives the map away.
+// spec: the key of any field in it shows which map that is.
 func (s *search) neighbourCandidates(t *target) []candidate {
 	var found []candidate
 	block := t.container.ResourcesPath

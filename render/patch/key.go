@@ -26,10 +26,10 @@ type valuesKey struct {
 	scaling bool
 	// metrics is true for an autoscaler's empty list of metrics. Its number is that of a new CPU target.
 	metrics bool
-	// lapses is true if current is gone once its neighbours are set: a template had put it there.
-	lapses bool
-	// behind is a switch, such as resources.enabled, that is off and has to be on for the key to count.
-	behind render.Path
+	// defaultLost is true if current is a default that a template put there, which goes once a key beside it is set.
+	defaultLost bool
+	// needsSwitch is a switch, such as resources.enabled, that is off and has to be on for the key to count.
+	needsSwitch render.Path
 	// order sorts sentinels, so that a chart's own check of a request against its limit passes.
 	order int
 	// sentinel is the number that probes put here, in its unit.
@@ -43,7 +43,7 @@ var (
 
 // keyAt returns the key at a path, or nil if no number can stand there. unit is for a key that has no value.
 func (s *search) keyAt(key render.Path, unit string, scaling bool) *valuesKey {
-	value, ok := reach(s.release.Values, key)
+	value, ok := lookupSettable(s.release.Values, key)
 	if !ok {
 		return nil
 	}
@@ -73,8 +73,8 @@ func (s *search) newKey(k *valuesKey) *valuesKey {
 	return k
 }
 
-// reach looks a key up, and reports whether setting it would destroy nothing on the way.
-func reach(value any, key render.Path) (any, bool) {
+// lookupSettable looks a key up, and reports whether it can be set without replacing a value above it.
+func lookupSettable(value any, key render.Path) (any, bool) {
 	for _, step := range key {
 		if !canHold(value, step) {
 			return nil, false
@@ -144,7 +144,7 @@ func (k *valuesKey) sentinelText() string { return strconv.Itoa(k.sentinel) + k.
 
 // holds reports whether the key has that value already.
 func (k *valuesKey) holds(value any) bool {
-	return !k.lapses && k.behind == nil && k.current != nil && parseAmount(plainText(k.current)).same(parseAmount(plainText(value)))
+	return !k.defaultLost && k.needsSwitch == nil && k.current != nil && parseAmount(plainText(k.current)).same(parseAmount(plainText(value)))
 }
 
 func plainText(value any) string {

@@ -31,18 +31,18 @@ func (s *search) outcomes(p proof, asked []*target) []Outcome {
 
 func noteSharing(outcomes map[*target]*Outcome, k *valuesKey, uses []keyUse) {
 	names := make([]string, len(uses))
-	for i, f := range uses {
-		names[i] = f.target.String()
+	for i, use := range uses {
+		names[i] = use.target.String()
 	}
-	for _, f := range uses {
-		outcome := outcomes[f.target]
-		for _, key := range []render.Path{k.behind, k.overlayPath()} {
+	for _, use := range uses {
+		outcome := outcomes[use.target]
+		for _, key := range []render.Path{k.needsSwitch, k.overlayPath()} {
 			if key != nil && !slices.ContainsFunc(outcome.Keys, func(known render.Path) bool { return slices.Equal(known, key) }) {
 				outcome.Keys = append(outcome.Keys, key)
 			}
 		}
 		for i, other := range uses {
-			if other.target != f.target {
+			if other.target != use.target {
 				outcome.SharedWith = append(outcome.SharedWith, names[i])
 			}
 		}
@@ -72,8 +72,8 @@ func (s *search) templateEdit(t *target, got reading) *TemplateEdit {
 		edit.Reason = fmt.Sprintf("the %s is %q, which is not a quantity; if another tool fills it in, change it there", at, s.release.Redact(t.now[at].text))
 	case t.refused != nil:
 		edit.Reason = s.release.Redact(t.refused.Error())
-	case t.dead != nil:
-		edit.Reason = fmt.Sprintf("the template reads %s only if some other key is set", t.dead.path)
+	case t.dependentKey != nil:
+		edit.Reason = fmt.Sprintf("the template reads %s only if some other key is set", t.dependentKey.path)
 		return edit
 	case t.container != nil && len(t.formulas) == 0:
 		edit.Reason = "no values key sets this container's resources"

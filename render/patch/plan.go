@@ -29,8 +29,8 @@ type keyUse struct {
 	keyFormula
 }
 
-// keyUses is what the chosen keys do.
-type keyUses struct {
+// chosenKeys are the keys that a patch will set, with what each of them reaches.
+type chosenKeys struct {
 	keys []*valuesKey
 	uses map[*valuesKey][]keyUse
 	// touches also has the targets that a key would have reached, had they not been given their own.
@@ -48,26 +48,26 @@ func (s *search) plan() []*change {
 				changing = append(changing, t)
 			}
 		}
-		if w := s.findUses(changing); !w.dropDeadKeys(changing) {
-			return slices.DeleteFunc(s.group(w), func(c *change) bool { return !c.solve() })
+		if chosen := s.findUses(changing); !chosen.dropDependentKeys(changing) {
+			return slices.DeleteFunc(s.group(chosen), func(c *change) bool { return !c.solve() })
 		}
 	}
 }
 
-// dropDeadKeys forgets the keys that worked in discovery only because another was set too, and
+// dropDependentKeys forgets the keys that worked in discovery only because another was set too, and
 // reports whether there were any.
-func (w keyUses) dropDeadKeys(changing []*target) (dropped bool) {
+func (chosen chosenKeys) dropDependentKeys(changing []*target) (dropped bool) {
 	used := map[place]bool{}
-	for _, uses := range w.uses {
-		for _, f := range uses {
-			used[place{f.target, f.slot}] = true
+	for _, uses := range chosen.uses {
+		for _, use := range uses {
+			used[place{use.target, use.slot}] = true
 		}
 	}
 	for _, t := range changing {
 		for _, wanted := range t.wantedChanges() {
 			if k := t.formulas[wanted].key; k != nil && !used[place{t, wanted}] {
 				delete(t.formulas, wanted)
-				t.dead, dropped = cmp.Or(t.dead, k), true
+				t.dependentKey, dropped = cmp.Or(t.dependentKey, k), true
 			}
 		}
 	}
@@ -80,54 +80,54 @@ func (t *target) fallsShort() bool {
 	return t.container != nil && slices.ContainsFunc(t.changesWithoutKey(), func(s slot) bool {
 		request, limit := slot{requests, s.name}, slot{limits, s.name}
 		guaranteed := t.now[request].same(t.now[limit]) && t.want[request].same(t.want[limit])
-		torn := guaranteed && (t.formulas[request].key == nil) != (t.formulas[limit].key == nil)
-		return torn || !s.covers(t.now[s].value, t.want[s].value)
+		onlyOneSide := guaranteed && (t.formulas[request].key == nil) != (t.formulas[limit].key == nil)
+		return onlyOneSide || !s.covers(t.now[s].value, t.want[s].value)
 	})
 }
 
 // findUses probes the keys of the wanted changes alone. Where that disturbs a slot that should stay, as when
 // one field switches a preset off, it adds that slot's key and probes again.
-func (s *search) findUses(changing []*target) keyUses {
-	w := keyUses{touches: map[*valuesKey][]*target{}}
+func (s *search) findUses(changing []*target) chosenKeys {
+	chosen := chosenKeys{touches: map[*valuesKey][]*target{}}
 	for _, t := range changing {
 		for _, wanted := range t.wantedChanges() {
-			w.add(t.formulas[wanted].key, t)
+			chosen.add(t.formulas[wanted].key, t)
 		}
 	}
-	for len(w.keys) > 0 {
-		view := s.probe(w.keys)
+	for len(chosen.keys) > 0 {
+		view := s.probe(chosen.keys)
 		if len(view) == 0 {
 			return s.usesFromDiscovery(changing)
 		}
-		found, before := s.trace(view, w.keys), len(w.keys)
-		w.uses = map[*valuesKey][]keyUse{}
+		found, before := s.trace(view, chosen.keys), len(chosen.keys)
+		chosen.uses = map[*valuesKey][]keyUse{}
 		for _, t := range s.targets {
 			for _, at := range view[t].slots() {
-				if r := found[t][at]; r.key != nil {
-					w.uses[r.key] = append(w.uses[r.key], keyUse{t, at, r})
-					w.add(r.key, t)
+				if formula := found[t][at]; formula.key != nil {
+					chosen.uses[formula.key] = append(chosen.uses[formula.key], keyUse{t, at, formula})
+					chosen.add(formula.key, t)
 				}
 			}
 			for _, at := range t.now.slots() {
 				if view[t] != nil && !view[t].keeps(t.now, at) {
-					w.add(s.restorer(t, at, found[t]), t)
+					chosen.add(s.keyToRestore(t, at, found[t]), t)
 				}
 			}
-			s.noteLapses(t, view[t], found[t])
+			s.noteLostDefaults(t, view[t], found[t])
 		}
-		if len(w.keys) == before || !s.mayRetry() {
+		if len(chosen.keys) == before || !s.mayRetry() {
 			break
 		}
 	}
-	return w
+	return chosen
 }
 
-// noteLapses marks the keys of the slots that a probe has lost.
-func (s *search) noteLapses(t *target, seen reading, landed map[slot]keyFormula) {
+// noteLostDefaults marks the keys of the slots that are in the release and not in a probe.
+func (s *search) noteLostDefaults(t *target, seen reading, landed map[slot]keyFormula) {
 	for at := range t.now {
 		if _, kept := seen[at]; !kept && seen != nil {
-			if k := s.restorer(t, at, landed); k != nil {
-				k.lapses = true
+			if k := s.keyToRestore(t, at, landed); k != nil {
+				k.defaultLost = true
 			}
 		}
 	}
@@ -135,39 +135,39 @@ func (s *search) noteLapses(t *target, seen reading, landed map[slot]keyFormula)
 
 // usesFromDiscovery copes with a chart that refuses a sentinel beside a real value, such as a request above
 // its limit. What discovery saw then stands in, and the proof has the last word.
-func (s *search) usesFromDiscovery(changing []*target) keyUses {
-	w := keyUses{touches: map[*valuesKey][]*target{}, uses: map[*valuesKey][]keyUse{}}
+func (s *search) usesFromDiscovery(changing []*target) chosenKeys {
+	chosen := chosenKeys{touches: map[*valuesKey][]*target{}, uses: map[*valuesKey][]keyUse{}}
 	for _, t := range changing {
 		for _, at := range t.want.slots() {
-			w.add(s.restorer(t, at, t.formulas), t)
+			chosen.add(s.keyToRestore(t, at, t.formulas), t)
 		}
 	}
 	for _, t := range s.targets {
 		for _, at := range slices.Concat(sizeSlots, t.now.slots()) {
-			r := t.formulas[at]
-			if w.touches[r.key] != nil && !slices.Contains(w.uses[r.key], keyUse{t, at, r}) {
-				w.uses[r.key] = append(w.uses[r.key], keyUse{t, at, r})
-				w.add(r.key, t)
+			formula := t.formulas[at]
+			if chosen.touches[formula.key] != nil && !slices.Contains(chosen.uses[formula.key], keyUse{t, at, formula}) {
+				chosen.uses[formula.key] = append(chosen.uses[formula.key], keyUse{t, at, formula})
+				chosen.add(formula.key, t)
 			}
 		}
 	}
-	return w
+	return chosen
 }
 
-func (w *keyUses) add(k *valuesKey, t *target) {
+func (chosen *chosenKeys) add(k *valuesKey, t *target) {
 	if k == nil {
 		return
 	}
-	if w.touches[k] == nil {
-		w.keys = append(w.keys, k)
+	if chosen.touches[k] == nil {
+		chosen.keys = append(chosen.keys, k)
 	}
-	if !slices.Contains(w.touches[k], t) {
-		w.touches[k] = append(w.touches[k], t)
+	if !slices.Contains(chosen.touches[k], t) {
+		chosen.touches[k] = append(chosen.touches[k], t)
 	}
 }
 
-// restorer is the key that would hold a slot in place: its own, or a new one in the block that displaced it.
-func (s *search) restorer(t *target, at slot, landed map[slot]keyFormula) *valuesKey {
+// keyToRestore is the key that would hold a slot in place: its own, or a new one in the block that displaced it.
+func (s *search) keyToRestore(t *target, at slot, landed map[slot]keyFormula) *valuesKey {
 	if own := t.formulas[at].key; own != nil || landed[at].key != nil {
 		return own
 	}
@@ -195,17 +195,17 @@ func (s *search) sibling(of *valuesKey, key render.Path) *valuesKey {
 }
 
 // group splits the key uses into changes that have no key and no target in common.
-func (s *search) group(w keyUses) []*change {
+func (s *search) group(chosen chosenKeys) []*change {
 	keysOf := map[*target][]*valuesKey{}
-	for _, k := range w.keys {
-		for _, t := range w.touches[k] {
+	for _, k := range chosen.keys {
+		for _, t := range chosen.touches[k] {
 			keysOf[t] = append(keysOf[t], k)
 		}
 	}
 	var changes []*change
-	left := maps.Clone(w.touches)
+	left := maps.Clone(chosen.touches)
 	for _, first := range s.targets {
-		c := &change{uses: w.uses}
+		c := &change{uses: chosen.uses}
 		for queue := []*target{first}; len(queue) > 0; queue = queue[1:] {
 			t := queue[0]
 			if keysOf[t] == nil {
@@ -213,7 +213,7 @@ func (s *search) group(w keyUses) []*change {
 			}
 			c.targets = append(c.targets, t)
 			for _, k := range keysOf[t] {
-				if left[k] != nil && len(w.uses[k]) > 0 {
+				if left[k] != nil && len(chosen.uses[k]) > 0 {
 					c.keys = append(c.keys, k)
 				}
 				queue = append(queue, left[k]...)

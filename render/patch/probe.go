@@ -16,8 +16,8 @@ type keyFormula struct {
 	// verbatim is true if the template prints the key as it is, and derived if it computes with it.
 	// With neither, it adds a unit.
 	verbatim, derived bool
-	// reach counts the slots that the key reached in the probe that found it.
-	reach int
+	// slotCount counts the slots that the key reached in the probe that found it.
+	slotCount int
 }
 
 // place is a slot of one target.
@@ -26,7 +26,7 @@ type place struct {
 	slot   slot
 }
 
-// probe renders with a sentinel at each key.
+// probe renders with a sentinel at each key: a number that is unique, so that it shows where the key is printed.
 func (s *search) probe(keys []*valuesKey) map[*target]reading {
 	s.assignSentinels(keys)
 	settings := make([]setting, len(keys))
@@ -72,13 +72,13 @@ func (s *search) trace(view map[*target]reading, keys []*valuesKey) map[*target]
 		bySentinel[k.sentinel] = k
 	}
 	found := map[*target]map[slot]keyFormula{}
-	reach := map[*valuesKey]int{}
+	slotCounts := map[*valuesKey]int{}
 	for t, seen := range view {
 		formulas := map[slot]keyFormula{}
 		for at, a := range seen {
 			if k := bySentinel[leadingNumber(a.text)]; k != nil && !seen.keeps(t.now, at) {
-				if r, ok := directFormula(k, a); ok {
-					formulas[at] = r
+				if formula, ok := directFormula(k, a); ok {
+					formulas[at] = formula
 				}
 			}
 		}
@@ -86,21 +86,21 @@ func (s *search) trace(view map[*target]reading, keys []*valuesKey) map[*target]
 		for at, a := range seen {
 			if formulas[at].key == nil && a.valid() && !seen.keeps(t.now, at) {
 				if k := s.sourceOf(t, at, direct, bySentinel); k != nil {
-					if r := derivedFormula(t, at, k, a); r.slope > 0 {
-						formulas[at] = r
+					if formula := derivedFormula(t, at, k, a); formula.slope > 0 {
+						formulas[at] = formula
 					}
 				}
 			}
 		}
-		for _, r := range formulas {
-			reach[r.key]++
+		for _, formula := range formulas {
+			slotCounts[formula.key]++
 		}
 		found[t] = formulas
 	}
 	for _, formulas := range found {
-		for at, r := range formulas {
-			r.reach = reach[r.key]
-			formulas[at] = r
+		for at, formula := range formulas {
+			formula.slotCount = slotCounts[formula.key]
+			formulas[at] = formula
 		}
 	}
 	return found
@@ -137,12 +137,12 @@ func (s *search) sourceOf(t *target, at slot, direct map[slot]keyFormula, probed
 	return nil
 }
 
-// derivedFormula draws a line through the present render and the probe.
+// derivedFormula fits a straight line through two points: the slot as it is now, and in the probe.
 func derivedFormula(t *target, at slot, k *valuesKey, seen amount) keyFormula {
-	r := keyFormula{key: k, derived: true, slope: seen.value / float64(k.sentinel)}
+	formula := keyFormula{key: k, derived: true, slope: seen.value / float64(k.sentinel)}
 	if number, ok := k.number(); ok && t.now[at].value > 0 && number != float64(k.sentinel) {
-		r.slope = (seen.value - t.now[at].value) / (float64(k.sentinel) - number)
-		r.offset = t.now[at].value - r.slope*number
+		formula.slope = (seen.value - t.now[at].value) / (float64(k.sentinel) - number)
+		formula.offset = t.now[at].value - formula.slope*number
 	}
-	return r
+	return formula
 }

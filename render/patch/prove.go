@@ -52,7 +52,7 @@ func (s *search) extend(proven proof, more []*change) proof {
 				return false
 			}
 			c.firstRefusal = cmp.Or(c.firstRefusal, why)
-			if !errors.As(why, new(unaccepted)) && c.respell() {
+			if !errors.As(why, new(amountRefused)) && c.respell() {
 				return len(c.settings) == 0 // spelt as the chart demands, the values may be those that it has
 			}
 			c.refuse(c.firstRefusal)
@@ -73,8 +73,8 @@ func (c *change) respell() bool {
 	return false
 }
 
-// unaccepted is an objection to the amounts themselves, which no other spelling would lift.
-type unaccepted struct{ error }
+// amountRefused is an objection to the amounts themselves, which no other spelling would lift.
+type amountRefused struct{ error }
 
 func (s *search) attempt(changes []*change) (proof, *refusal) {
 	var settings []setting
@@ -107,7 +107,7 @@ func (s *search) attempt(changes []*change) (proof, *refusal) {
 	}
 	if s.accept != nil {
 		if err := s.accept(p.patched); err != nil {
-			return p, &refusal{err: unaccepted{err}}
+			return p, &refusal{err: amountRefused{err}}
 		}
 	}
 	return p, nil

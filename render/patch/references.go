@@ -202,7 +202,7 @@ func (r *treeReader) note(c chain, printedAs role) {
 		return
 	}
 	named := noRole
-	if mayMatter(c.steps) {
+	if mayNameSizeOrScaling(c.steps) {
 		named = roleByName(c.steps)
 	}
 	if printedAs == scalingRole {

@@ -116,7 +116,7 @@ func readResources(object *render.Object, path render.Path) reading {
 		}
 		var texts map[string]string
 		_ = block.Decode(&texts) // a map or a list among them is no amount, and is left out
-		if texts == nil {        // a key stands twice, and the last one wins
+		if texts == nil {        // a key appears twice, and the last one wins
 			texts = map[string]string{}
 			for pair := range slices.Chunk(block.Content, 2) {
 				texts[pair[0].Value] = pair[1].Value

@@ -33,7 +33,7 @@ func (c *change) solve() bool {
 	// Requests come first, since a limit must also be enough for the request that its container gets.
 	for _, forLimits := range []bool{false, true} {
 		for _, k := range c.keys {
-			onlyLimits := !slices.ContainsFunc(c.uses[k], func(f keyUse) bool { return f.slot.group != limits })
+			onlyLimits := !slices.ContainsFunc(c.uses[k], func(use keyUse) bool { return use.slot.group != limits })
 			if onlyLimits == forLimits {
 				c.solveKey(k)
 			}
@@ -45,7 +45,7 @@ func (c *change) solve() bool {
 func (c *change) solveKey(k *valuesKey) {
 	uses := c.uses[k]
 	if at := slices.IndexFunc(uses, keyUse.wouldCapUnmeasured); at >= 0 && !slices.ContainsFunc(uses, keyUse.hasValue) {
-		c.tell(uses, "%s stays unset: it would also put a first %s on %s, which has no history", k.path, uses[at].slot, uses[at].target)
+		c.addNote(uses, "%s stays unset: it would also put a first %s on %s, which has no history", k.path, uses[at].slot, uses[at].target)
 		return
 	}
 	demands := c.demands(uses)
@@ -62,55 +62,56 @@ func (c *change) solveKey(k *valuesKey) {
 	if !k.holds(value) {
 		c.settings = append(c.settings, setting{k, value})
 	}
-	for _, f := range uses {
-		got := amount{f.slope*number + f.offset, plainText(value)}
-		if !f.verbatim {
+	for _, use := range uses {
+		got := amount{use.slope*number + use.offset, plainText(value)}
+		if !use.verbatim {
 			got.text = fmt.Sprint(got.value)
 		}
-		c.expected[f.target][f.slot] = got
-		c.explain(k, f, got, binding)
+		c.expected[use.target][use.slot] = got
+		c.explain(k, use, got, binding)
 	}
 }
 
-func (f keyUse) hasValue() bool {
-	_, ok := f.target.now[f.slot]
+func (use keyUse) hasValue() bool {
+	_, ok := use.target.now[use.slot]
 	return ok
 }
 
-// wouldCapUnmeasured is true where a first limit would fall on a service whose needs nobody knows:
-// from no limit to one is to shrink. Of a Job, which may never have a history, and of a sidecar,
-// which gets what is enough for a main container, explain only warns.
-func (f keyUse) wouldCapUnmeasured() bool {
-	return f.slot.group == limits && !f.hasValue() && f.target.want == nil && f.target.isService()
+// wouldCapUnmeasured is true where a service with no history would get its first limit, which is a cut.
+// For a Job or a sidecar, explain only warns: a Job may never have a history, and a sidecar gets a
+// limit that is enough for a main container.
+func (use keyUse) wouldCapUnmeasured() bool {
+	return use.slot.group == limits && !use.hasValue() && use.target.want == nil && use.target.isService()
 }
 
 func (c *change) demands(uses []keyUse) []demand {
+	// A soft demand, such as that of an init container with no history, counts only where there is no firm one.
 	var firm, soft []demand
-	setsService := slices.ContainsFunc(uses, func(f keyUse) bool { return f.target.isService() })
-	for _, f := range uses {
-		t := f.target
-		need, ok := t.want[f.slot]
+	setsService := slices.ContainsFunc(uses, func(use keyUse) bool { return use.target.isService() })
+	for _, use := range uses {
+		t := use.target
+		need, ok := t.want[use.slot]
 		if t.want == nil {
-			need, ok = t.now[f.slot]
-			if !ok && f.slot.group == requests {
-				need, ok = t.now[slot{limits, f.slot.name}] // a missing request is the limit
+			need, ok = t.now[use.slot]
+			if !ok && use.slot.group == requests {
+				need, ok = t.now[slot{limits, use.slot.name}] // a missing request is the limit
 			}
 		}
 		if ok && need.valid() {
-			if (t.want == nil && t.takesAnyValue()) || (setsService && t.takesAnyRequest(f.slot)) {
-				soft = append(soft, demand{f, need})
+			if (t.want == nil && t.takesAnyValue()) || (setsService && t.takesAnyRequest(use.slot)) {
+				soft = append(soft, demand{use, need})
 			} else {
-				firm = append(firm, demand{f, need})
+				firm = append(firm, demand{use, need})
 			}
 		}
 	}
 	if len(firm) == 0 {
 		firm = soft
 	}
-	for _, f := range uses {
-		if request, ok := c.expected[f.target][slot{requests, f.slot.name}]; ok && f.slot.group == limits && len(firm) > 0 && request.valid() {
-			if !slices.ContainsFunc(uses, func(other keyUse) bool { return other.target == f.target && other.slot.group == requests }) {
-				firm = append(firm, demand{f, request})
+	for _, use := range uses {
+		if request, ok := c.expected[use.target][slot{requests, use.slot.name}]; ok && use.slot.group == limits && len(firm) > 0 && request.valid() {
+			if !slices.ContainsFunc(uses, func(other keyUse) bool { return other.target == use.target && other.slot.group == requests }) {
+				firm = append(firm, demand{use, request})
 			}
 		}
 	}
@@ -123,7 +124,7 @@ func (d demand) number() float64 { return (d.value - d.offset) / d.slope }
 // write spells the value that meets a demand, and gives it as a number in the key's own unit too.
 func (c *change) write(k *valuesKey, d demand) (any, float64) {
 	number := d.number()
-	verbatim := !slices.ContainsFunc(c.uses[k], func(f keyUse) bool { return !f.verbatim })
+	verbatim := !slices.ContainsFunc(c.uses[k], func(use keyUse) bool { return !use.verbatim })
 	if now, ok := k.number(); ok && near(now, number) {
 		return k.current, now
 	}
@@ -146,35 +147,35 @@ func (c *change) write(k *valuesKey, d demand) (any, float64) {
 }
 
 // explain notes why a slot gets something else than was wanted for it.
-func (c *change) explain(k *valuesKey, f keyUse, got amount, binding demand) {
-	t, other := f.target, binding.target
-	if t.want == nil && !t.takesAnyValue() && f.slot.group == limits && !f.hasValue() {
-		c.tell(c.uses[k], "%s also puts a first %s on %s, which has no history: check that it is enough", k.path, f.slot, t)
+func (c *change) explain(k *valuesKey, use keyUse, got amount, binding demand) {
+	t, other := use.target, binding.target
+	if t.want == nil && !t.takesAnyValue() && use.slot.group == limits && !use.hasValue() {
+		c.addNote(c.uses[k], "%s also puts a first %s on %s, which has no history: check that it is enough", k.path, use.slot, t)
 	}
-	wanted, ok := t.want[f.slot]
-	if !ok || wanted.same(got) || binding.keyUse == f {
+	wanted, ok := t.want[use.slot]
+	if !ok || wanted.same(got) || binding.keyUse == use {
 		return
 	}
-	own := []keyUse{f}
+	own := []keyUse{use}
 	switch {
 	case other == t:
-		c.tell(own, "the chart sets both the %s and the %s from %s, which is sized for the %[2]s", f.slot, binding.slot, k.path)
-	case t.takesAnyRequest(f.slot) && got.value < wanted.value:
-		c.tell(own, "%s is sized for %s, which runs all the time; give this container a key of its own if it needs more", k.path, other)
+		c.addNote(own, "the chart sets both the %s and the %s from %s, which is sized for the %[2]s", use.slot, binding.slot, k.path)
+	case t.takesAnyRequest(use.slot) && got.value < wanted.value:
+		c.addNote(own, "%s is sized for %s, which runs all the time; give this container a key of its own if it needs more", k.path, other)
 	case other.limitsOnly && binding.slot.group == limits:
-		c.tell(own, "%s stays at %s for %s, which shares it", k.path, binding.text, other)
+		c.addNote(own, "%s stays at %s for %s, which shares it", k.path, binding.text, other)
 	case other.want == nil && other.container != nil:
-		c.tell(own, "%s does not shrink: it also sets %s, which has no history", k.path, other)
+		c.addNote(own, "%s does not shrink: it also sets %s, which has no history", k.path, other)
 	default:
-		c.tell(own, "%s is shared, and %s needs a %s of %s", k.path, other, binding.slot, binding.text)
+		c.addNote(own, "%s is shared, and %s needs a %s of %s", k.path, other, binding.slot, binding.text)
 	}
 }
 
-func (c *change) tell(uses []keyUse, format string, arguments ...any) {
+func (c *change) addNote(uses []keyUse, format string, arguments ...any) {
 	note := fmt.Sprintf(format, arguments...)
-	for _, f := range uses {
-		if !slices.Contains(f.target.notes, note) {
-			f.target.notes = append(f.target.notes, note)
+	for _, use := range uses {
+		if !slices.Contains(use.target.notes, note) {
+			use.target.notes = append(use.target.notes, note)
 		}
 	}
 }

@@ -30,8 +30,8 @@ type target struct {
 	formulas map[slot]keyFormula
 	// blocked is true if its wanted changes are given up, because a part that it needs has no key.
 	blocked bool
-	// dead is a key that reaches it only while some other key is set.
-	dead *valuesKey
+	// dependentKey is a key that reaches it only while some other key is set.
+	dependentKey *valuesKey
 	// refused says why the proof left its change out.
 	refused error
 	notes   []string

@@ -59,7 +59,7 @@ func (s *search) textCandidates() []candidate {
 // textKey is keyAt for a key that continues inside the string at key[:depth].
 func (s *search) textKey(key render.Path, depth int) *valuesKey {
 	text, _ := key[:depth].Lookup(s.release.Values).(string)
-	value, ok := reach(readText(text), key[depth:])
+	value, ok := lookupSettable(readText(text), key[depth:])
 	if !ok {
 		return nil
 	}

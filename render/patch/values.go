@@ -45,8 +45,8 @@ func (s *search) overlay(settings []setting) map[string]any {
 		put(overlay, s.release.Values, s.trialSwitch, true)
 	}
 	for _, set := range settings {
-		if set.key.behind != nil {
-			put(overlay, s.release.Values, set.key.behind, true)
+		if set.key.needsSwitch != nil {
+			put(overlay, s.release.Values, set.key.needsSwitch, true)
 		}
 		if set.key.metrics {
 			target := map[string]any{"type": "Utilization", "averageUtilization": set.value}

@@ -14,8 +14,8 @@ func refusedBy(failure render.Failure) error {
 	return fmt.Errorf("the chart does not render with it: %s", failure.Message)
 }
 
-// lastingKinds lose their pods or their data with their name.
-var lastingKinds = []string{"Deployment", "StatefulSet", "DaemonSet", "PersistentVolumeClaim"}
+// kindsLostOnRename lose their pods or their data if their name changes.
+var kindsLostOnRename = []string{"Deployment", "StatefulSet", "DaemonSet", "PersistentVolumeClaim"}
 
 // newDamage finds a failure, a lost object or a faulty field that the release did not have before.
 func newDamage(before, after *render.Release) error {
@@ -30,8 +30,8 @@ func newDamage(before, after *render.Release) error {
 		if twin == nil {
 			return fmt.Errorf("it would remove %s", object.ObjectID)
 		}
-		if twin.Name != object.Name && len(object.Hooks) == 0 && slices.Contains(lastingKinds, object.Kind) {
-			return unaccepted{fmt.Errorf("it would replace %s with one of another name", object.ObjectID)}
+		if twin.Name != object.Name && len(object.Hooks) == 0 && slices.Contains(kindsLostOnRename, object.Kind) {
+			return amountRefused{fmt.Errorf("it would replace %s with one of another name", object.ObjectID)}
 		}
 		for _, fault := range twin.Faults {
 			if !slices.ContainsFunc(object.Faults, func(old render.FieldFault) bool { return old.Kind == fault.Kind && slices.Equal(old.Path, fault.Path) }) {
@@ -62,11 +62,11 @@ func (t *target) verify(got, expected reading, c *change) error {
 			return fmt.Errorf("%s would get a %s of %q", t, at, got[at].text)
 		}
 		if _, had := t.now[at]; at.isOtherResource() && !got.keeps(t.now, at) && !t.takesAnyValue() && (had || t.isService() || t.container.Role == render.Sidecar) {
-			return unaccepted{fmt.Errorf("it would change the %s of %s", at, t)}
+			return amountRefused{fmt.Errorf("it would change the %s of %s", at, t)}
 		}
 		upper, bounded := map[slot]slot{{requests, at.name}: {limits, at.name}, minReplicas: maxReplicas}[at]
 		if bound, ok := got[upper]; bounded && ok && !upper.covers(bound.value, got[at].value) && !(got.keeps(t.now, at) && got.keeps(t.now, upper)) {
-			return unaccepted{fmt.Errorf("the %s of %s, %s, would be above its %s, %s", at, t, got[at].text, upper, bound.text)}
+			return amountRefused{fmt.Errorf("the %s of %s, %s, would be above its %s, %s", at, t, got[at].text, upper, bound.text)}
 		}
 	}
 	return nil
@@ -75,7 +75,7 @@ func (t *target) verify(got, expected reading, c *change) error {
 // derives reports whether the template computes the slot, so that its value is only known roughly beforehand.
 func (c *change) derives(t *target, at slot) bool {
 	return c != nil && slices.ContainsFunc(c.keys, func(k *valuesKey) bool {
-		return slices.ContainsFunc(c.uses[k], func(f keyUse) bool { return f.target == t && f.slot == at && f.derived })
+		return slices.ContainsFunc(c.uses[k], func(use keyUse) bool { return use.target == t && use.slot == at && use.derived })
 	})
 }
 

@@ -60,7 +60,7 @@ func (e *editor) document(root *yaml.Node, overlay any) {
 }
 
 func (e *editor) reconcile(node *yaml.Node, want *tree, at place) {
-	if equal(e.after.resolve(node), want) && !e.dangles(node) {
+	if equal(e.after.resolve(node), want) && !e.usesRemovedAnchor(node) {
 		return
 	}
 	done := len(e.splices)
@@ -73,9 +73,9 @@ func (e *editor) reconcile(node *yaml.Node, want *tree, at place) {
 	}
 }
 
-// dangles reports whether the node uses an anchor that is gone.
-func (e *editor) dangles(node *yaml.Node) bool {
-	return len(e.gone) > 0 && (e.gone[node.Alias] || slices.ContainsFunc(node.Content, e.dangles))
+// usesRemovedAnchor reports whether the node uses an anchor that is gone.
+func (e *editor) usesRemovedAnchor(node *yaml.Node) bool {
+	return len(e.gone) > 0 && (e.gone[node.Alias] || slices.ContainsFunc(node.Content, e.usesRemovedAnchor))
 }
 
 func (e *editor) editInPlace(node *yaml.Node, want *tree, at place) bool {
@@ -158,7 +158,7 @@ func (e *editor) editMapping(node *yaml.Node, want *tree) bool {
 		e.after.add(have, entry)
 	}
 	leaks := slices.ContainsFunc(have.names, func(name string) bool { return want.fields[name] == nil })
-	if leaks || slices.ContainsFunc(merges, func(merge entry) bool { return e.dangles(merge.value) }) {
+	if leaks || slices.ContainsFunc(merges, func(merge entry) bool { return e.usesRemovedAnchor(merge.value) }) {
 		// No key can be taken out of a merge, so what it should give is written out in its place.
 		rest := want.only(func(name string) bool { return live[name].key == nil })
 		if len(merges) != 1 || want.isEmpty() || (rest.isEmpty() && isFlow(node)) {

@@ -32,14 +32,14 @@ func FuzzMerge(f *testing.F) {
 			return
 		}
 		var before, after any
-		edited, err := mergeText(text, overlay)
+		edited, err := MergeText(text, overlay)
 		if err != nil || yaml.Unmarshal([]byte(text), &before) != nil {
 			return
 		}
 		if err := yaml.Unmarshal([]byte(edited), &after); err != nil || !reflect.DeepEqual(merged(before, overlay), after) {
 			t.Fatalf("%q became %q (%v)", text, edited, err)
 		}
-		if again, err := mergeText(edited, overlay); again != edited {
+		if again, err := MergeText(edited, overlay); again != edited {
 			t.Fatalf("a second run turned %q into %q (%v)", edited, again, err)
 		}
 	})

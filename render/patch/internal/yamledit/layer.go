@@ -58,7 +58,7 @@ func MergeInto(text string, layer Layer, overlay map[string]any) (string, error)
 		return "", err
 	}
 	if layer.Document == 0 && len(at) == 0 && len(layer.Key) == 0 && !layer.InString {
-		return mergeText(text, change)
+		return MergeText(text, change)
 	}
 	overlays := make([]any, len(roots))
 	if overlays[layer.Document], err = nest(values[layer.Document], at, change); err != nil {
@@ -72,7 +72,8 @@ func MergeInto(text string, layer Layer, overlay map[string]any) (string, error)
 	return Apply(text, splices)
 }
 
-func mergeText(text string, overlay any) (string, error) {
+// MergeText returns the text with the splices of Merge made.
+func MergeText(text string, overlay any) (string, error) {
 	splices, err := Merge(text, overlay)
 	if err != nil {
 		return "", err

@@ -30,7 +30,7 @@ func Merge(text string, overlay any) ([]Splice, error) {
 	overlays := make([]any, len(roots))
 	for i := range roots {
 		if overlays[i] = overlay; i > 0 {
-			overlays[i] = contested(overlay, values[i])
+			overlays[i] = overriddenPart(overlay, values[i])
 		}
 		if table, ok := overlays[i].(map[string]any); ok && len(table) == 0 {
 			overlays[i] = nil
@@ -76,7 +76,7 @@ func parse(text string) (roots []*yaml.Node, values []any, err error) {
 	values = make([]any, len(documents))
 	for i, document := range documents {
 		roots = append(roots, document.Content[0])
-		// It reads the first document of what it is given.
+		// Unmarshal reads only the first document, so it is given the text from this one on.
 		if err := helmyaml.Unmarshal([]byte(text[s.lineStart(s.start(document))*min(i, 1):]), &values[i]); err != nil {
 			return nil, nil, err
 		}
@@ -84,7 +84,7 @@ func parse(text string) (roots []*yaml.Node, values []any, err error) {
 	return roots, values, nil
 }
 
-// merged is to values what overlaid is to trees.
+// merged lays an overlay over plain values, as overlaid does over trees. The two results check each other.
 func merged(base, overlay any) any {
 	switch overlay := overlay.(type) {
 	case map[string]any:
@@ -104,8 +104,8 @@ func merged(base, overlay any) any {
 	return overlay
 }
 
-// contested is the part of overlay that a later document would override.
-func contested(overlay, later any) map[string]any {
+// overriddenPart is the part of overlay that a later document would override.
+func overriddenPart(overlay, later any) map[string]any {
 	over, _ := overlay.(map[string]any)
 	table, _ := later.(map[string]any)
 	part := map[string]any{}
@@ -114,7 +114,7 @@ func contested(overlay, later any) map[string]any {
 		_, ourMap := value.(map[string]any)
 		_, theirMap := theirs.(map[string]any)
 		if ourMap && theirMap {
-			part[name] = contested(value, theirs)
+			part[name] = overriddenPart(value, theirs)
 		} else if set {
 			part[name] = value
 		}

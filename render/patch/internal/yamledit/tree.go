@@ -157,7 +157,7 @@ func overlaid(old *tree, value any, merge bool) *tree {
 				t.set(name, old.fields[name])
 			}
 		}
-		for _, name := range slices.SortedFunc(maps.Keys(value), byCustom) {
+		for _, name := range slices.SortedFunc(maps.Keys(value), inUsualOrder) {
 			t.set(name, overlaid(old.fields[name], value[name], merge))
 		}
 		return t
@@ -178,8 +178,8 @@ func overlaid(old *tree, value any, merge bool) *tree {
 	return old
 }
 
-// byCustom orders new keys as people write them.
-func byCustom(a, b string) int {
+// inUsualOrder orders new keys as people write them.
+func inUsualOrder(a, b string) int {
 	rank := func(name string) int {
 		return -slices.Index([]string{"minReplicaCount", "minReplicas", "requests", "name"}, name)
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/chartfit/chartfit/rules"
 )
 
-// aboutValues are the rules that judge the amounts and options that a user chose. What they say of our choice helps nobody.
-var aboutValues = []string{
+// valueRules are the rules that judge the amounts and options that a user chose. What they say of our choice helps nobody.
+var valueRules = []string{
 	"configmap-no-rollout", "cronjob-pileup", "heap-above-limit", "hpa-conflict", "hpa-request-missing", "hpa-target-unreachable",
 	"job-ttl-missing", "limit-overcommit", "memory-limit-missing", "memory-volume-above-limit", "pdb-blocks-eviction", "request-above-limit",
 	"request-missing", "value-duplicate", "value-unused", "values-schema",
@@ -22,13 +22,13 @@ var aboutValues = []string{
 // misplacements are the rules that can show a valid value to be printed at the wrong depth, or in the wrong form.
 var misplacements = []string{"field-unknown", "field-wrong-type", "value-printed-raw"}
 
-// aboutContent are the rules that look into a ConfigMap's entries, which any sample may have replaced.
-var aboutContent = []string{"configmap-file-invalid", "configmap-key-missing"}
+// contentRules are the rules that look into a ConfigMap's entries, which any sample may have replaced.
+var contentRules = []string{"configmap-file-invalid", "configmap-key-missing"}
 
-// aboutTemplates lists the rules whose findings can be a template's fault, whatever the values.
-func aboutTemplates() (ids []string) {
+// templateRules lists the rules whose findings can be a template's fault, whatever the values.
+func templateRules() (ids []string) {
 	for _, rule := range rules.All() {
-		if !rule.NeedsCluster && !rule.MostlyNeedsCluster && !rule.NeedsHistory && !slices.Contains(aboutValues, rule.ID) {
+		if !rule.NeedsCluster && !rule.MostlyNeedsCluster && !rule.NeedsHistory && !slices.Contains(valueRules, rule.ID) {
 			ids = append(ids, rule.ID)
 		}
 	}
@@ -59,13 +59,13 @@ func isAboutSample(f rules.Finding, release *render.Release, settings []setting,
 			return narrowed && !isMisplacement(f) // the chart needs what we took away
 		case !s.madeUp:
 			return !isMisplacement(f) && s.Value != false && slices.Equal(f.Key, s.key.Path)
-		case narrowed && slices.Contains(aboutContent, f.Rule):
+		case narrowed && slices.Contains(contentRules, f.Rule):
 			return true
 		case f.Rule == "field-duplicate" && len(f.Field) > 0 && table[f.Field[len(f.Field)-1]] != nil:
 			return true
 		case f.Rule == "field-wrong-type" && table[text] != nil:
 			return true // the map's keys are meant to be numbers, such as ports
-		case narrowed && f.Rule == "name-duplicate" && strings.Contains(f.Object.Name, sample.Name(s.key)) && hasTwin(s, settings):
+		case narrowed && f.Rule == "name-duplicate" && strings.Contains(f.Object.Name, sample.Name(s.key)) && sharesSample(s, settings):
 			return true
 		case f.Rule == "value-printed-raw" && f.Key.HasPrefix(s.key.Path) && strings.Contains(strings.TrimSpace(text), "\n"):
 			return true // a script may well take Go's brackets apart
@@ -93,8 +93,8 @@ func hasOwnNameKeys(id render.ObjectID, release *render.Release) bool {
 	return len(keys) > 1 && keys[0] != nil && keys[1] != nil && !slices.Equal(keys[0], keys[1])
 }
 
-// hasTwin reports whether another key got the same sample, as the nameOverride of two components does.
-func hasTwin(s setting, settings []setting) bool {
+// sharesSample reports whether another key got the same sample, as the nameOverride of two components does.
+func sharesSample(s setting, settings []setting) bool {
 	return slices.ContainsFunc(settings, func(other setting) bool { return other.key != s.key && reflect.DeepEqual(other.Value, s.Value) })
 }
 
@@ -103,12 +103,12 @@ func holdsAnyText(field render.Path) bool {
 	return len(field) > 1 && (field[len(field)-1] == "value" || slices.Contains([]string{"data", "stringData", "labels", "annotations", "args"}, field[len(field)-2]))
 }
 
-// blamesChart reports whether a template stopped through a fault of its own.
-func blamesChart(stop render.Stop, cause []setting) bool {
+// isChartsFault reports whether a template stopped through a fault of its own.
+func isChartsFault(stop render.Stop, cause []setting) bool {
 	isGuess := func(s setting) bool {
 		return s.madeUp && (!s.Typed || survey.ShapeOf(s.Value) != survey.ShapeOf(s.key.Given)) || s.Value == "" || !isOffered(s.key)
 	}
-	if slices.ContainsFunc(cause, func(s setting) bool { return s.IsWild }) {
+	if slices.ContainsFunc(cause, func(s setting) bool { return s.IsFreeText }) {
 		return false
 	}
 	return stop.Cause == render.BadText || stop.Cause == render.BadValue && !slices.ContainsFunc(cause, isGuess)
@@ -118,7 +118,7 @@ func blamesChart(stop render.Stop, cause []setting) bool {
 func (e *explorer) betterSample(cause []setting, files []*survey.File) (setting, bool) {
 	for _, s := range cause {
 		for shape := survey.Map; shape <= survey.Number; shape <<= 1 {
-			if s.Doubts&shape == 0 {
+			if s.OtherShapes&shape == 0 {
 				continue
 			}
 			other := setting{s.key, e.samples.As(s.key, shape), true}
@@ -134,10 +134,10 @@ func (e *explorer) betterSample(cause []setting, files []*survey.File) (setting,
 }
 
 // lacksCompanion reports whether a fault goes away once the values are set that a user would set along with its cause.
-func (e *explorer) lacksCompanion(cause []setting, withCollections bool, test shows) bool {
+func (e *explorer) lacksCompanion(cause []setting, withCollections bool, test faultTest) bool {
 	s := e.newSolver(slices.Concat(e.usualAPIs(), cause)...)
 	s.bans = e.bans
-	addOwners(s)
+	enableParents(s)
 	e.addCompanions(s, withCollections)
 	fuller := s.effective()
 	return len(fuller) > len(cause) && !test(fuller)

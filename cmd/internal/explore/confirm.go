@@ -24,7 +24,7 @@ type outcome struct {
 func (e *explorer) try(settings []setting) *outcome {
 	trial := newScenario(settings...).trial()
 	id := fmt.Sprintf("%#v", trial)
-	if o, ok := e.tried[id]; ok || e.isSpent() {
+	if o, ok := e.tried[id]; ok || e.isOverBudget() {
 		return o
 	}
 	release, err := e.chart.Try(trial)
@@ -34,7 +34,7 @@ func (e *explorer) try(settings []setting) *outcome {
 	e.work += workPerTry + release.Ran(func(parse.Node) {})
 	e.tried[id] = nil
 	if !e.breaksSchema(release) {
-		e.tried[id] = &outcome{settings, trial, release, e.check(release, aboutTemplates(), len(release.Stops()) == 0)}
+		e.tried[id] = &outcome{settings, trial, release, e.check(release, templateRules(), len(release.Stops()) == 0)}
 	}
 	return e.tried[id]
 }
@@ -107,7 +107,7 @@ func (e *explorer) fixesOf(f rules.Finding, o *outcome, files []*survey.File) []
 		if release == nil {
 			continue
 		}
-		for _, same := range e.check(release, aboutTemplates(), false) {
+		for _, same := range e.check(release, templateRules(), false) {
 			if faultOf(same) == faultOf(f) {
 				return same.Fixes
 			}

@@ -3,6 +3,10 @@
 // A survey of the templates says what each branch needs and where each key is printed. As many of
 // these as fit together are packed into one scenario and rendered as a draft. Only when that shows a
 // fault is the scenario narrowed to the least settings, which a full render then confirms.
+//
+// A draft renders only some of the files, and goes on past a `fail`. A stop is an error that ends one
+// file's render. A companion is a value that a user would set along with another, such as the host of
+// an Ingress that is switched on.
 package explore
 
 import (
@@ -57,16 +61,20 @@ type explorer struct {
 	samples *sample.Maker
 
 	// files are those that are rendered. One that fails whatever the settings is taken out.
-	files      []*survey.File
-	untaken    []*survey.Step
-	ran        map[parse.Node]bool
+	files []*survey.File
+	// untaken are the steps that no scenario has taken yet, and ran the nodes that any render has run.
+	untaken []*survey.Step
+	ran     map[parse.Node]bool
+	// bans are the combinations of settings that are known to stop the render.
 	bans       [][]setting
 	work       int
 	unfinished string
 
 	// known has the faults that were reported or judged already.
-	known    map[fault]bool
-	tried    map[string]*outcome
+	known map[fault]bool
+	// tried has the full renders so far, and nil for those that the schema refuses.
+	tried map[string]*outcome
+	// askedFor are the keys that the chart's `required` or `fail` has asked for before.
 	askedFor map[*survey.Key]bool
 	findings []Finding
 }
@@ -97,7 +105,7 @@ func Run(chart *render.Chart, plain *render.Release, findings []rules.Finding, c
 	slices.SortStableFunc(e.findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Location.File, b.Location.File), a.Location.Line-b.Location.Line)
 	})
-	if result.Findings, result.Reached, result.Unfinished = e.findings, e.reached(), e.unfinished; e.isSpent() {
+	if result.Findings, result.Reached, result.Unfinished = e.findings, e.reached(), e.unfinished; e.isOverBudget() {
 		result.Unfinished = "it reached its limit on work"
 	}
 	return result
@@ -105,9 +113,9 @@ func Run(chart *render.Chart, plain *render.Release, findings []rules.Finding, c
 
 func (e *explorer) search() {
 	var switches []setting
-	for round := 0; round < maxScenarios && !e.isSpent(); round++ {
-		settings, planned := e.plan(min(reach(round), anyChange), switches)
-		if len(planned) == 0 && reach(round) >= anyChange {
+	for round := 0; round < maxScenarios && !e.isOverBudget(); round++ {
+		settings, planned := e.plan(min(boldness(round), anyChange), switches)
+		if len(planned) == 0 && boldness(round) >= anyChange {
 			return
 		}
 		if len(planned) > 0 && len(settings) > 0 {
@@ -115,7 +123,7 @@ func (e *explorer) search() {
 		}
 		e.noteTaken(settings, planned)
 		// The samples are first tried with the switches on, since many faults take one of each.
-		if switches = nil; reach(round) == switchesOn {
+		if switches = nil; boldness(round) == switchesOn {
 			switches = settings
 		}
 	}
@@ -123,7 +131,7 @@ func (e *explorer) search() {
 
 // render drafts a scenario and judges what it shows. It returns the settings that are left once those that stop the render are out.
 func (e *explorer) render(settings []setting, planned []*survey.Step) []setting {
-	for !e.isSpent() {
+	for !e.isOverBudget() {
 		files := e.filesFor(planned)
 		draft := e.draft(settings, files)
 		if draft == nil {
@@ -173,7 +181,7 @@ func (e *explorer) filesFor(planned []*survey.Step) []*survey.File {
 
 // draft returns nil if Helm cannot merge the settings with the values, or the work is spent.
 func (e *explorer) draft(settings []setting, files []*survey.File) *render.Release {
-	if e.isSpent() {
+	if e.isOverBudget() {
 		return nil
 	}
 	sources := make([]*render.Source, len(files))
@@ -190,7 +198,7 @@ func (e *explorer) draft(settings []setting, files []*survey.File) *render.Relea
 	return draft
 }
 
-func (e *explorer) isSpent() bool { return e.work > maxWork }
+func (e *explorer) isOverBudget() bool { return e.work > maxWork }
 
 func (e *explorer) noteRun(release *render.Release) {
 	release.Ran(func(node parse.Node) { e.ran[node] = true })

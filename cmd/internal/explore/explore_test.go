@@ -95,7 +95,7 @@ func TestLeastFindsJustWhatIsNeeded(t *testing.T) {
 }
 
 func TestListedRulesExist(t *testing.T) {
-	for _, id := range slices.Concat(aboutValues, aboutContent, misplacements) {
+	for _, id := range slices.Concat(valueRules, contentRules, misplacements) {
 		if _, ok := rules.Lookup(id); !ok {
 			t.Errorf("there is no rule %s", id)
 		}

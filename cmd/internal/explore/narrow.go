@@ -7,12 +7,12 @@ import (
 	"github.com/chartfit/chartfit/render"
 )
 
-// shows reports whether a fault appears under some settings.
-type shows func([]setting) bool
+// faultTest reports whether a fault appears under some settings.
+type faultTest func([]setting) bool
 
 // least finds settings that show a fault, and of which none can be left out. It tries each guess
 // first; all of the settings are known to show it.
-func least(all []setting, test shows, guesses ...[]setting) []setting {
+func least(all []setting, test faultTest, guesses ...[]setting) []setting {
 	for _, guess := range guesses {
 		if len(guess) < len(all) && test(guess) {
 			all = guess
@@ -20,7 +20,7 @@ func least(all []setting, test shows, guesses ...[]setting) []setting {
 		}
 	}
 	found := needed(nil, all, true, test)
-	// Halving keeps a setting that only mended what another, since dropped, had broken.
+	// Halving keeps a setting that only undid the harm of another, which has since been dropped.
 	for i := len(found) - 1; i >= 0 && len(found) > 1 && len(found) < len(all); i-- {
 		if fewer := slices.Delete(slices.Clone(found), i, i+1); test(fewer) {
 			found = fewer
@@ -31,7 +31,7 @@ func least(all []setting, test shows, guesses ...[]setting) []setting {
 
 // needed returns the candidates that must be added to kept, by halving them as QuickXplain does.
 // Of two that would each do, it keeps the earlier.
-func needed(kept, candidates []setting, mayBeEnough bool, test shows) []setting {
+func needed(kept, candidates []setting, mayBeEnough bool, test faultTest) []setting {
 	if len(candidates) == 0 || mayBeEnough && test(kept) {
 		return nil
 	}
@@ -61,10 +61,10 @@ func guesses(settings []setting, files []*survey.File, places []render.Location)
 			}
 		}
 	}
-	return [][]setting{bearingOn(settings, near), bearingOn(settings, anywhere)}
+	return [][]setting{settingsReadBy(settings, near), settingsReadBy(settings, anywhere)}
 }
 
-func bearingOn(settings []setting, steps []*survey.Step) []setting {
+func settingsReadBy(settings []setting, steps []*survey.Step) []setting {
 	named, above := map[*survey.Key]bool{}, map[*survey.Key]bool{}
 	note := func(key *survey.Key) {
 		named[key] = true

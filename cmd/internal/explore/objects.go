@@ -36,7 +36,7 @@ func (e *explorer) judgeObjects(settings []setting, draft *render.Release) {
 		files []*survey.File
 	}
 	var suspects []suspect
-	for _, f := range e.check(draft, aboutTemplates(), true) {
+	for _, f := range e.check(draft, templateRules(), true) {
 		if f.Severity != rules.Note && e.isNew(f) && !isAboutSample(f, draft, settings, false) {
 			suspects = append(suspects, suspect{f, e.filesOf(f, draft)})
 		}
@@ -63,8 +63,8 @@ func (e *explorer) filesOf(f rules.Finding, draft *render.Release) []*survey.Fil
 	return slices.DeleteFunc(slices.Clone(e.files), func(file *survey.File) bool { return !slices.Contains(printers, file.Source.Path) })
 }
 
-// besides keeps those of all files that share a folder with one of some.
-func besides(some, all []*survey.File) []*survey.File {
+// inSameFolders keeps those of all files that share a folder with one of some.
+func inSameFolders(some, all []*survey.File) []*survey.File {
 	return slices.DeleteFunc(slices.Clone(all), func(file *survey.File) bool {
 		return !slices.ContainsFunc(some, func(other *survey.File) bool { return path.Dir(other.Source.Path) == path.Dir(file.Source.Path) })
 	})
@@ -73,7 +73,7 @@ func besides(some, all []*survey.File) []*survey.File {
 func (e *explorer) judgeFinding(settings []setting, f rules.Finding, files []*survey.File) {
 	wanted := faultOf(f)
 	isWanted := func(f rules.Finding) bool { return faultOf(f) == wanted && f.Severity != rules.Note }
-	testIn := func(files []*survey.File) shows {
+	testIn := func(files []*survey.File) faultTest {
 		return func(settings []setting) bool {
 			draft := e.draft(settings, files)
 			return draft != nil && len(draft.Objects) > 0 && slices.ContainsFunc(e.check(draft, []string{f.Rule}, true), isWanted)
@@ -91,7 +91,7 @@ func (e *explorer) judgeFinding(settings []setting, f rules.Finding, files []*su
 	if wide := testIn(all); len(cause) == 0 || !isMisplacement(f) && !wide(cause) {
 		words := slices.DeleteFunc(slices.Clone(settings), func(s setting) bool { return survey.ShapeOf(s.Value)&(survey.Map|survey.List) != 0 })
 		// In a chart of many components, the other files that matter are in the same folder.
-		files, cause = besides(own, all), nil
+		files, cause = inSameFolders(own, all), nil
 		if test = testIn(files); len(files) < len(all) && test(settings) {
 			cause = least(settings, test, likely[0], words)
 		}

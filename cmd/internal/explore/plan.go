@@ -23,11 +23,11 @@ func isWorthTaking(step *survey.Step) bool {
 }
 
 // plan packs as many of the steps not yet taken as fit together into one scenario, and returns those.
-func (e *explorer) plan(furthest reach, also []setting) (settings []setting, planned []*survey.Step) {
+func (e *explorer) plan(boldest boldness, also []setting) (settings []setting, planned []*survey.Step) {
 	s := e.newSolver(e.usualAPIs()...)
 	s.bans = e.bans
 	left := e.untaken
-	for s.reach = switchesOn; s.reach <= furthest; s.reach++ {
+	for s.boldness = switchesOn; s.boldness <= boldest; s.boldness++ {
 		var rest []*survey.Step
 		for _, step := range left {
 			if s.satisfy(demandsOf(step)...) {
@@ -38,7 +38,7 @@ func (e *explorer) plan(furthest reach, also []setting) (settings []setting, pla
 		}
 		left = rest
 	}
-	s.reach = anyChange
+	s.boldness = anyChange
 	for _, each := range also {
 		s.attempt++
 		s.set(each)
@@ -79,8 +79,8 @@ func (e *explorer) addCompanions(s *solver, withCollections bool) {
 	}
 }
 
-// addOwners turns on the parts of the chart that the settings belong to, as metrics.enabled for metrics.port.
-func addOwners(s *solver) {
+// enableParents turns on the parts of the chart that the settings belong to, as metrics.enabled for metrics.port.
+func enableParents(s *solver) {
 	for _, each := range s.effective() {
 		for above := each.key.Parent; above != nil; above = above.Parent {
 			for _, name := range []string{"enabled", "create"} {
@@ -101,11 +101,11 @@ func (e *explorer) avoidRefusals(s *solver) {
 				if s.holds(refusal) != yes {
 					continue
 				}
-				for s.reach = emptyKeys; !s.satisfy(demand{refusal, false}) && s.reach < anyChange; {
-					s.reach++
+				for s.boldness = emptyKeys; !s.satisfy(demand{refusal, false}) && s.boldness < anyChange; {
+					s.boldness++
 				}
 			}
 		}
 	}
-	s.reach = anyChange
+	s.boldness = anyChange
 }

@@ -13,13 +13,13 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/explore/internal/survey"
 )
 
-// reach is how far from the given values a solver may go. Bolder changes can hide the faults that milder ones show.
-type reach int
+// boldness is how far from the given values a solver may go. Bolder changes can hide the faults that milder ones show.
+type boldness int
 
 const (
-	switchesOn reach = iota // turn on declared switches, and pick among the words that the chart names
-	emptyKeys               // also fill declared keys that are empty
-	anyChange               // also turn switches off, empty a text, set undeclared keys and change the Kubernetes version
+	switchesOn boldness = iota // turn on declared switches, and pick among the words that the chart names
+	emptyKeys                  // also fill declared keys that are empty
+	anyChange                  // also turn switches off, empty a text, set undeclared keys and change the Kubernetes version
 )
 
 // oldestMinor is the oldest Kubernetes 1.x for which branches are opened. Branches for older ones are dead code to most charts.
@@ -28,8 +28,8 @@ const oldestMinor = 23
 // solver adds settings to a scenario until conditions hold, without undoing those that held before.
 type solver struct {
 	*scenario
-	samples *sample.Maker
-	reach   reach
+	samples  *sample.Maker
+	boldness boldness
 	// bans are the combinations that are known to stop the render.
 	bans [][]setting
 	// pinned has, for each key that a condition relies on, the number of that condition.
@@ -39,7 +39,7 @@ type solver struct {
 }
 
 func (e *explorer) newSolver(settings ...setting) *solver {
-	s := &solver{scenario: newScenario(settings...), samples: e.samples, reach: anyChange, pinned: map[*survey.Key]int{}}
+	s := &solver{scenario: newScenario(settings...), samples: e.samples, boldness: anyChange, pinned: map[*survey.Key]int{}}
 	for _, each := range settings {
 		s.pin(each.key)
 	}
@@ -128,7 +128,7 @@ func (s *solver) pin(key *survey.Key) {
 func (s *solver) set(next setting) bool {
 	key := next.key
 	// Within one condition a sample may give way to another that is just as true.
-	if attempt, ok := s.pinned[key]; ok && (attempt != s.attempt || s.isSet(key) != isTrue(next.Value)) || reachOf(next) > s.reach {
+	if attempt, ok := s.pinned[key]; ok && (attempt != s.attempt || s.isSet(key) != isTrue(next.Value)) || boldnessOf(next) > s.boldness {
 		return false
 	}
 	for above := key; above.Parent != nil; above = above.Parent {
@@ -159,7 +159,7 @@ func (s *scenario) includes(settings []setting) bool {
 	})
 }
 
-func reachOf(s setting) reach {
+func boldnessOf(s setting) boldness {
 	switch {
 	case !isTrue(s.Value) || s.key.Input == survey.KubeVersion || !isOffered(s.key):
 		return anyChange

@@ -52,7 +52,7 @@ func (e *explorer) judgeStops(settings []setting, file *survey.File, files []*su
 		if stop.Kind != render.FailedYAML {
 			message = fault{rule: stop.Message, file: culprit(cause, e.bans).key.Path.String()}
 		}
-		if !e.known[message] && blamesChart(stop, cause) && !e.lacksCompanion(cause, stop.Kind != render.FailedYAML, test) {
+		if !e.known[message] && isChartsFault(stop, cause) && !e.lacksCompanion(cause, stop.Kind != render.FailedYAML, test) {
 			e.known[message] = true
 			e.confirm(cause, files, func(o *outcome) (rules.Finding, bool) {
 				f, found := o.findingAbout(stop)
@@ -70,7 +70,7 @@ func (e *explorer) judgeStops(settings []setting, file *survey.File, files []*su
 // culprit is the setting to do without: one that has stopped a render before, or else the one
 // whose loss closes the fewest branches, which is a sample or the innermost switch.
 func culprit(cause []setting, bans [][]setting) setting {
-	offences := func(s setting) (count int) {
+	failures := func(s setting) (count int) {
 		for _, ban := range bans {
 			if slices.ContainsFunc(ban, func(other setting) bool { return other.key == s.key }) {
 				count++
@@ -80,7 +80,7 @@ func culprit(cause []setting, bans [][]setting) setting {
 	}
 	isSample := func(s setting) verdict { return verdictOf(s.madeUp) }
 	return slices.MaxFunc(cause, func(a, b setting) int {
-		return cmp.Or(cmp.Compare(isSample(a), isSample(b)), offences(a)-offences(b), len(a.key.Path)-len(b.key.Path))
+		return cmp.Or(cmp.Compare(isSample(a), isSample(b)), failures(a)-failures(b), len(a.key.Path)-len(b.key.Path))
 	})
 }
 

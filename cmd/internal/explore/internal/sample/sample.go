@@ -19,10 +19,10 @@ type Sample struct {
 	Value any
 	// Typed is true if it is a valid value of the Kubernetes field where the key is printed.
 	Typed bool
-	// IsWild is true for lines of YAML that are to fit into a field of unknown type.
-	IsWild bool
-	// Doubts are the other shapes that the key may be meant to have.
-	Doubts survey.Shape
+	// IsFreeText is true for lines of YAML that are to fit into a field of unknown type.
+	IsFreeText bool
+	// OtherShapes are the other shapes that the key may be meant to have.
+	OtherShapes survey.Shape
 }
 
 // Maker makes the samples for one release.
@@ -40,9 +40,9 @@ func NewMaker(release *render.Release) *Maker {
 func (m *Maker) For(key *survey.Key) Sample {
 	made, ok := m.usual[key]
 	if !ok {
-		shape, doubts := m.shape(key)
+		shape, otherShapes := m.shape(key)
 		made = m.As(key, shape)
-		made.Doubts = doubts &^ shape
+		made.OtherShapes = otherShapes &^ shape
 		m.usual[key] = made
 	}
 	return made
@@ -69,7 +69,7 @@ const (
 )
 
 // shape weighs the signs of what a key holds, the surest first.
-func (m *Maker) shape(key *survey.Key) (shape, doubts survey.Shape) {
+func (m *Maker) shape(key *survey.Key) (shape, otherShapes survey.Shape) {
 	declared := survey.ShapeOf(key.Given)
 	isSerialized := slices.ContainsFunc(key.Prints, func(p *survey.Print) bool { return p.Serialized })
 	isBlock := slices.ContainsFunc(key.Prints, func(p *survey.Print) bool { return p.Serialized && !p.Embedded && (p.Block || len(p.Field) == 0) })
@@ -104,10 +104,10 @@ func (m *Maker) shape(key *survey.Key) (shape, doubts survey.Shape) {
 	if key.Item == nil {
 		narrow(fieldShapes(key, declared))
 	}
-	doubts = possible &^ survey.Boolean
+	otherShapes = possible &^ survey.Boolean
 	if declared&collections != 0 {
 		narrow(declared)
-		doubts &= collections | key.Treated&survey.Text
+		otherShapes &= collections | key.Treated&survey.Text
 	}
 	narrow(key.Treated &^ survey.Text)
 	for _, constant := range key.Compared {
@@ -127,7 +127,7 @@ func (m *Maker) shape(key *survey.Key) (shape, doubts survey.Shape) {
 		}
 	}
 	narrow(survey.Text)
-	return possible & -possible, doubts
+	return possible & -possible, otherShapes
 }
 
 var numericName = regexp.MustCompile(`(^p|P)ort$|[rR]eplicas$|Count$|Seconds$`)
@@ -208,7 +208,7 @@ func (m *Maker) make(key *survey.Key, shape survey.Shape, name string) Sample {
 		made.Value = ofType(wellKnown()[key.Name()], key.Name(), name)
 	case shape == survey.Text && slices.ContainsFunc(key.Prints, isLines):
 		made.Value = name + "-a: a\n" + name + "-b: b"
-		made.IsWild = slices.ContainsFunc(key.Prints, func(p *survey.Print) bool { return isLines(p) && shapeOf(typeAt(p.Kind, p.Field)) != survey.Text })
+		made.IsFreeText = slices.ContainsFunc(key.Prints, func(p *survey.Print) bool { return isLines(p) && shapeOf(typeAt(p.Kind, p.Field)) != survey.Text })
 	default:
 		made.Value = untyped(shape, fieldName(key), name)
 	}
@@ -289,7 +289,7 @@ func (m *Maker) ofItems(key *survey.Key, shape survey.Shape, name string) Sample
 	for _, entry := range entries {
 		item := m.make(key.Item, itemShape, name+"-"+entry)
 		table[name+"-"+entry], items = item.Value, append(items, item.Value)
-		made.Typed, made.IsWild = item.Typed, item.IsWild
+		made.Typed, made.IsFreeText = item.Typed, item.IsFreeText
 	}
 	if made.Value = items; shape == survey.Map {
 		made.Value = table
@@ -299,14 +299,14 @@ func (m *Maker) ofItems(key *survey.Key, shape survey.Shape, name string) Sample
 
 // ofChildren makes a map of the keys that templates read of it.
 func (m *Maker) ofChildren(key *survey.Key, name string) Sample {
-	table, typed, isWild := map[string]any{}, len(key.Prints) == 0, false
+	table, typed, isFreeText := map[string]any{}, len(key.Prints) == 0, false
 	for _, child := range key.Children() {
 		shape, _ := m.shape(child)
 		made := m.make(child, shape, name)
 		table[child.Name()], typed = made.Value, typed && made.Typed
-		isWild = isWild || made.IsWild
+		isFreeText = isFreeText || made.IsFreeText
 	}
-	return Sample{Value: table, Typed: typed, IsWild: isWild}
+	return Sample{Value: table, Typed: typed, IsFreeText: isFreeText}
 }
 
 func untyped(shape survey.Shape, field, name string) any {

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/spelling"
 )
 
 // defaultAt is the node of a chart's values.yaml at one of its own keys, or nil.
@@ -135,8 +136,7 @@ func (p *pass) aboutUnread(finding Finding, unread unreadKey) Finding {
 // isAbout reports whether a template belongs to one component of a chart: its path or its define is named after it.
 func (t outlined) isAbout(component string) bool {
 	_, file, _ := strings.Cut(t.Path, path.Dir(t.member.Metadata.Path)+"/templates/")
-	plain := strings.NewReplacer("-", "", "_", "")
-	return strings.Contains(plain.Replace(strings.ToLower(cmp.Or(file, strings.TrimPrefix(t.Path, "templates/"))+" "+t.name)), plain.Replace(strings.ToLower(component)))
+	return strings.Contains(spelling.Fold(cmp.Or(file, strings.TrimPrefix(t.Path, "templates/"))+" "+t.name), spelling.Fold(component))
 }
 
 // countRefs counts the words of a template that name a key, or something below it.

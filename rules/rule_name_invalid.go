@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/internal/spelling"
 )
 
 func init() {
@@ -97,10 +98,6 @@ func (p *pass) nameFormOf(object *render.Object) nameForm {
 }
 
 func checkNames(p *pass) {
-	// Without --release the chart's name stands in, which need not be one that Helm takes.
-	if len(content.IsDNS1123Subdomain(p.Name)) > 0 && p.Name != "" {
-		return
-	}
 	for _, object := range p.Objects {
 		if object.Kind == "" || strings.HasSuffix(object.Kind, "List") || p.isBentByInvisibleChars(object) {
 			continue
@@ -126,11 +123,20 @@ func (p *pass) checkName(object *render.Object, field render.Path, subject strin
 	if problem == "" || faultHides(object, field) {
 		return true
 	}
+	if p.holdsInvalidReleaseName(name) {
+		return false
+	}
 	if name != "" {
 		subject += " " + strconv.Quote(name)
 	}
-	p.report(p.atCall(object, field, "%s %s", subject, problem).help("the API server rejects this object"))
+	p.report(p.atCall(object, field, "%s %s", subject, problem).help(rejectedEffect))
 	return false
+}
+
+// holdsInvalidReleaseName reports whether a name is built from a release name that Helm would not take, and so
+// says nothing of a real release. Without --release the chart's name is used, which may have capitals or underscores.
+func (p *pass) holdsInvalidReleaseName(name string) bool {
+	return p.Name != "" && len(content.IsDNS1123Subdomain(p.Name)) > 0 && strings.Contains(spelling.Fold(name), spelling.Fold(p.Name))
 }
 
 func (p *pass) checkObjectName(object *render.Object) {
@@ -139,7 +145,7 @@ func (p *pass) checkObjectName(object *render.Object) {
 		p.checkName(object, namespace, "the namespace", labelName)
 	}
 	if object.Name == "" && !faultHides(object, name) {
-		p.report(p.atCall(object, name, "this %s has no metadata.name", object.Kind).help("the API server rejects this object"))
+		p.report(p.atCall(object, name, "this %s has no metadata.name", object.Kind).help(rejectedEffect))
 	}
 	if textAt(object, name) == "" || !p.checkName(object, name, "the name", p.nameFormOf(object)) {
 		return
@@ -163,8 +169,8 @@ func (p *pass) checkLabels(object *render.Object, metadata render.Path) {
 			if section == "annotations" {
 				name = strings.ToLower(name)
 			}
-			if problem := labelKey.problem(name); problem != "" && key.ShortTag() != "!!merge" {
-				p.report(p.atName(object, field, "the key %q in %s %s", key.Value, section, problem).help("the API server rejects this object"))
+			if problem := labelKey.problem(name); problem != "" && key.ShortTag() != "!!merge" && !p.holdsInvalidReleaseName(name) {
+				p.report(p.atName(object, field, "the key %q in %s %s", key.Value, section, problem).help(rejectedEffect))
 			} else if section == "labels" {
 				p.checkName(object, field, "the label "+key.Value+"'s value", labelValue)
 			}

@@ -33,15 +33,19 @@ func init() {
 func checkWorkloads(p *pass) {
 	for _, workload := range p.Workloads {
 		// A field at the wrong depth makes others look missing.
-		isBent := slices.ContainsFunc(workload.Faults, func(fault render.FieldFault) bool { return fault.Kind != render.DuplicateField })
-		if workload.Custom || isBent || len(workload.Containers) == 0 || p.isBentByInvisibleChars(workload.Object) {
+		hasFaultyField := slices.ContainsFunc(workload.Faults, func(fault render.FieldFault) bool { return fault.Kind != render.DuplicateField })
+		if workload.Custom || hasFaultyField || p.isBentByInvisibleChars(workload.Object) {
 			continue
 		}
 		reject := p.rejecter(workload.Object, "the API server rejects this "+workload.Kind)
+		if len(workload.Pod.Spec.Containers) == 0 {
+			reject(workload.PodPath.Child("containers"), "this %s has no containers", workload.Kind)
+			continue
+		}
 		checkRestartPolicy(workload, reject)
 		p.checkSelector(workload)
 		if job, ok := workload.Typed.(*batchv1.CronJob); ok {
-			checkCronJob(&job.Spec, reject)
+			p.checkCronJob(&job.Spec, reject)
 		}
 		if workload.Kind == "StatefulSet" {
 			reject = p.rejecter(workload.Object, "the API server rejects this StatefulSet, or its pods")
@@ -99,12 +103,17 @@ func hasEntries(value any) bool {
 	return len(table)+len(list) > 0
 }
 
-func checkCronJob(spec *batchv1.CronJobSpec, reject rejecter) {
+// scheduleZoneRefusedSince is the first Kubernetes 1.x that refuses a new CronJob with TZ or CRON_TZ in its schedule.
+const scheduleZoneRefusedSince = 29
+
+func (p *pass) checkCronJob(spec *batchv1.CronJobSpec, reject rejecter) {
 	field := render.Path{"spec", "schedule"}
 	if strings.Contains(spec.Schedule, "TZ") {
-		return // refused or not by version, and the parser would read time zones from disk
-	}
-	if _, err := cron.ParseStandard(spec.Schedule); err != nil {
+		// It is not parsed, since the parser would read time zones from disk.
+		if p.since(scheduleZoneRefusedSince) {
+			reject(field, "the schedule %q names a time zone, which belongs in spec.timeZone", spec.Schedule)
+		}
+	} else if _, err := cron.ParseStandard(spec.Schedule); err != nil {
 		reject(field, "the schedule %q does not parse: %v", spec.Schedule, err)
 	}
 	if policy := string(spec.ConcurrencyPolicy); !slices.Contains([]string{"", "Allow", "Forbid", "Replace"}, policy) {

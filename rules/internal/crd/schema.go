@@ -164,9 +164,14 @@ func (r *Result) checkList(s *Schema, list []any, path render.Path) {
 	} else if s.MaxItems != nil && len(list) > *s.MaxItems {
 		r.refuse(path, "has %d items, and may have at most %d", len(list), *s.MaxItems)
 	}
+	items := s.Items
+	if s.KeepsUnknown && items != nil { // on a list, it holds for each item
+		items = new(*items)
+		items.KeepsUnknown = true
+	}
 	seen := map[string]bool{}
 	for i, item := range list {
-		r.check(s.Items, item, path.Index(i))
+		r.check(items, item, path.Index(i))
 		if table, ok := item.(map[string]any); ok && len(s.ListKeys) > 0 {
 			identity := ""
 			for _, key := range s.ListKeys {

@@ -9,7 +9,8 @@ import (
 
 var separators = strings.NewReplacer("_", "", "-", "")
 
-func fold(name string) string { return separators.Replace(strings.ToLower(name)) }
+// Fold returns a name in lower case, without dashes and underscores.
+func Fold(name string) string { return separators.Replace(strings.ToLower(name)) }
 
 // Slip returns the candidate that name differs from by no more than a slip of the keyboard: case,
 // separators, two swapped letters, or one letter of a longer word. Names that differ in a digit are distinct.
@@ -35,12 +36,12 @@ func Near(name string, candidates []string) (string, bool) {
 
 func closest(name string, candidates []string, accept func(a, b string, distance int) bool) (best string, found bool) {
 	const longestName = 100 // the distance takes quadratic time
-	folded, least := fold(name), 0
+	folded, least := Fold(name), 0
 	for _, candidate := range candidates {
 		if candidate == name || max(len(name), len(candidate)) > longestName {
 			continue
 		}
-		other := fold(candidate)
+		other := Fold(candidate)
 		if distance := levenshtein.ComputeDistance(folded, other); accept(folded, other, distance) && (!found || distance < least) {
 			best, least, found = candidate, distance, true
 		}

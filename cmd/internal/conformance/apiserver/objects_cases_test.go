@@ -98,7 +98,9 @@ var builtInCases = objectCases{
 	"workload-invalid": {
 		job("web", ""), job("web", "restartPolicy: Always"), cronJob("batch/v1", "web", daily, "Always"),
 		cronJob("batch/v1", "web", `schedule: "* * * *"`, "Never"), cronJob("batch/v1", "web", `schedule: ""`, "Never"),
-		cronJob("batch/v1", "web", daily+", concurrencyPolicy: Never", "Never"),
+		cronJob("batch/v1", "web", daily+", concurrencyPolicy: Never", "Never"), cronJob("batch/v1", "web", `schedule: "CRON_TZ=UTC 0 3 * * *"`, "Never"),
+		podWith("containers: []"), controller("Deployment", "web", selectsWeb, "initContainers: [{name: app, image: app}]"),
+		objectOf("apps/v1", "Deployment", "web", "spec: {"+selectsWeb+"}"),
 		controller("Deployment", "web", selectsWeb, appContainer+", restartPolicy: Never"),
 		controller("Deployment", "web", "selector: {matchLabels: {app: api}}", appContainer),
 		controller("DaemonSet", "web", "selector: {matchLabels: {app: web, tier: a}}", appContainer),
@@ -144,6 +146,7 @@ spec:
                 port: {x-kubernetes-int-or-string: true}
                 labels: {type: object, additionalProperties: {type: string}}
                 free: {type: object, x-kubernetes-preserve-unknown-fields: true}
+                notes: {type: array, x-kubernetes-preserve-unknown-fields: true, items: {type: object, properties: {by: {type: object}}}}
                 parts:
                   type: array
                   maxItems: 2
@@ -163,7 +166,7 @@ func widget(spec string) string {
 var widgetCases = objectCases{
 	admitted: {
 		widget("size: 1"), widget("size: 9.0, mode: null, code: null, port: http"), widget("size: 1, port: 80, code: abcd"),
-		widget("size: 1, labels: {a: b, c: null}, free: {a: [1]}, parts: [{name: a}, {name: b}]"),
+		widget("size: 1, labels: {a: b, c: null}, free: {a: [1]}, parts: [{name: a}, {name: b}]"), widget("size: 1, notes: [{any: 1}]"),
 	},
 	"custom-resource-invalid": {
 		widget(""), widget("size: null"), widget("size: 0"), widget("size: 10"), widget("size: 1, mode: Fast"),
@@ -171,7 +174,7 @@ var widgetCases = objectCases{
 		widget("size: 1, parts: [{name: a}, {name: a}]"), widget("size: 1, parts: [{name: a}, {name: b}, {name: c}]"),
 	},
 	"field-wrong-type":     {widget(`size: "1"`), widget("size: 1.5"), widget("size: 1, port: true"), widget("size: 1, labels: {a: 1}"), widget("size: 1, parts: {}")},
-	"field-unknown":        {widget("size: 1, colour: red"), widget("size: 1, parts: [{name: a, size: 1}]")},
+	"field-unknown":        {widget("size: 1, colour: red"), widget("size: 1, notes: [{by: {any: 1}}]"), widget("size: 1, parts: [{name: a, size: 1}]")},
 	"api-version-unserved": {objectOf("example.com/v1beta1", "Widget", "web", ""), objectOf("example.com/v2", "Widget", "web", "")},
 	"kind-invalid":         {objectOf("example.com/v1", "widget", "web", "")},
 	"name-invalid":         {objectOf("example.com/v1", "Widget", "Web", "spec: {size: 1}")},

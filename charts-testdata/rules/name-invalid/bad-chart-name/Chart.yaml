@@ -1,0 +1,3 @@
+apiVersion: v2
+name: Web_Shop
+version: 1.0.0

@@ -105,7 +105,7 @@ func (e *explorer) judgeFinding(settings []setting, f rules.Finding, files []*su
 	if fits && isMisplacement(f) {
 		e.samples.Prefer(better.key, better.Sample)
 	}
-	if len(cause) == 0 || fits || e.lacksCompanion(cause, true, test) {
+	if len(cause) == 0 || fits || e.lacksCompanion(cause, true, test) || missesWorkload(f) && e.workloadIsOff(f, cause, files) {
 		return
 	}
 	e.confirm(cause, own, func(o *outcome) (rules.Finding, bool) {

@@ -23,10 +23,6 @@ type customResource struct {
 	crd.Result
 }
 
-func kindOf(object *render.Object) schema.GroupVersionKind {
-	return schema.FromAPIVersionAndKind(object.APIVersion, object.Kind)
-}
-
 // custom returns the zero customResource for a built-in kind, and for one whose definition is not at hand.
 func (p *pass) custom(object *render.Object) customResource {
 	kind := kindOf(object)
@@ -54,7 +50,7 @@ func (c customResource) newFaults(object *render.Object) (faults []render.FieldF
 	for _, fault := range c.Faults {
 		_, name := splitKey(fault.Path)
 		if fault.Kind == render.UnknownField && c.definition.Partial {
-			if _, isSlip := spelling.Slip(name, fault.Known); name == "status" || !isSlip && !c.schema.Names(name) {
+			if _, isTypo := spelling.Typo(name, fault.Known); name == "status" || !isTypo && !c.schema.Names(name) {
 				continue
 			}
 		}
@@ -137,21 +133,4 @@ func parsedDefinitions(text []byte) []*crd.Definition {
 		cache.byHash[hash] = definitions
 	}
 	return definitions
-}
-
-// textAt is the scalar at a field as it is rendered, or "" if there is none.
-func textAt(object *render.Object, field render.Path) string {
-	if node := object.Node(field); node != nil && !isNullNode(node) {
-		return node.Value
-	}
-	return ""
-}
-
-// itemsAt lists the paths of the items of a list.
-func itemsAt(object *render.Object, field render.Path) (items []render.Path) {
-	list, _ := object.Value(field).([]any)
-	for i := range list {
-		items = append(items, field.Index(i))
-	}
-	return items
 }

@@ -69,18 +69,7 @@ func (p *pass) invisibleCharsExplain(failure render.Failure) bool {
 	}
 }
 
-// isBentByInvisibleChars reports whether an object's structure is not what its author saw.
-func (p *pass) isBentByInvisibleChars(object *render.Object) bool {
+// isGarbledByInvisibleChars reports whether an object's structure is not what its author saw.
+func (p *pass) isGarbledByInvisibleChars(object *render.Object) bool {
 	return len(p.filesWithInvisibleChars()) > 0 && (invisible.In(object.Text) || strings.Contains(object.Text, `\_`))
-}
-
-// faults lists an object's faults of one kind, unless invisible characters have bent its structure.
-func (p *pass) faults(object *render.Object, kind render.FaultKind) []render.FieldFault {
-	faults := slices.DeleteFunc(slices.Concat(object.Faults, p.custom(object).Faults), func(fault render.FieldFault) bool {
-		return fault.Kind != kind || isParserError(object, fault.Path)
-	})
-	if len(faults) > 0 && p.isBentByInvisibleChars(object) {
-		return nil
-	}
-	return faults
 }

@@ -25,7 +25,7 @@ func (p *pass) atMisindented(finding Finding, wrong *render.Misindented) Finding
 	switch lineStart, _ := lineAround(source.Text, start); {
 	case wrong.Stray:
 		finding.Fixes = []Fix{replacing(source, lineStart, lineStart+1, "", "remove it")}
-		return finding.help("a stray %q stands at the start of this line", source.Text[lineStart:lineStart+1])
+		return finding.help("this line starts with a stray %q", source.Text[lineStart:lineStart+1])
 	case !wrong.IsAction:
 		return finding.help("this line is indented %s", tooFar(wrong.Shift))
 	}
@@ -50,8 +50,8 @@ func reindented(finding Finding, source *render.Source, action actions.Action, w
 		return finding.help("this output is indented %s", tooFar(wrong.Shift))
 	}
 	if len(calls) == 0 {
-		mended := fmt.Sprintf("{{- %s | nindent %d }}", action.Body, wrong.Shift)
-		finding.Fixes = []Fix{replacing(source, action.Start, action.End, mended, "indent every line with nindent")}
+		fixed := fmt.Sprintf("{{- %s | nindent %d }}", action.Body, wrong.Shift)
+		finding.Fixes = []Fix{replacing(source, action.Start, action.End, fixed, "indent every line with nindent")}
 		return finding.help("only the first line of this output is indented, and toYaml's lines cannot start after a key")
 	}
 	call := calls[len(calls)-1]
@@ -61,8 +61,8 @@ func reindented(finding Finding, source *render.Source, action actions.Action, w
 		finding.Fixes = []Fix{replacing(source, action.BodyStart+call[4], action.BodyStart+call[5], strconv.Itoa(depth), fmt.Sprintf("indent it by %d", depth))}
 		return finding.help("`%s` indents these lines %s", action.Body[call[0]:call[1]], tooFar(wrong.Shift))
 	}
-	mended := fmt.Sprintf("{{- %snindent %d%s }}", action.Body[:call[0]], depth, action.Body[call[1]:])
-	finding.Fixes = []Fix{replacing(source, action.Start, action.End, mended, "start a new line with nindent")}
+	fixed := fmt.Sprintf("{{- %snindent %d%s }}", action.Body[:call[0]], depth, action.Body[call[1]:])
+	finding.Fixes = []Fix{replacing(source, action.Start, action.End, fixed, "start a new line with nindent")}
 	if action.TrimsLeft {
 		return finding.help("`{{-` eats the newline before this action, so its output is joined to the line above; use nindent, which starts a new line")
 	}

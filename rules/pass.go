@@ -3,9 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
-	"github.com/agnivade/levenshtein"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/version"
 
@@ -125,18 +123,7 @@ func (p *pass) report(finding Finding) {
 	p.findings = append(p.findings, finding)
 }
 
-// faultHides reports whether a field looks unset only because it has the wrong type, or is misspelt,
-// or stands at the wrong depth. The rules about fields report those.
-func faultHides(object *render.Object, field render.Path) bool {
-	return slices.ContainsFunc(object.Faults, func(fault render.FieldFault) bool {
-		if fault.Kind != render.UnknownField {
-			return fault.Kind != render.DuplicateField && field.HasPrefix(fault.Path)
-		}
-		parent, key := fault.Path[:len(fault.Path)-1], fault.Path[len(fault.Path)-1]
-		inItem := len(parent) > 2 && field.HasPrefix(parent)
-		return object.Node(field) == nil && (inItem || levenshtein.ComputeDistance(key, field[len(field)-1]) <= 2)
-	})
-}
+const rejectedEffect = "the API server rejects this object"
 
 // rejecter reports a field of one object that fails the API server's validation.
 type rejecter func(field render.Path, format string, args ...any)

@@ -114,11 +114,6 @@ func subjectOf(pipe *parse.PipeNode, through []string) parse.Node {
 	return subjects[0]
 }
 
-// isConfigMap excludes custom resources of the same kind name.
-func isConfigMap(object *render.Object) bool {
-	return object.Kind == "ConfigMap" && object.APIVersion == "v1"
-}
-
 // reportOnce reports the first finding at each place of an object, for an action that runs many times.
 func (p *pass) reportOnce(findings []Finding) {
 	seen := map[render.Location]bool{}

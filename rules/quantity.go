@@ -102,14 +102,14 @@ func quantityLabel(path render.Path) string {
 	return label
 }
 
-// respelt returns a finding about the amount text with a fix for each of the spellings. Where the values
+// withSpellingFixes returns a finding about the amount text with a fix for each of the spellings. Where the values
 // give only the number and the template adds the unit, the finding moves to the template.
-func (p *pass) respelt(finding Finding, text string, spellings []string) Finding {
+func (p *pass) withSpellingFixes(finding Finding, text string, spellings []string) Finding {
 	number, unit := splitQuantity(text)
-	source, start := p.textAt(finding.Location, "", text)
+	source, start := p.findText(finding.Location, "", text)
 	kept := "" // the part of each spelling that stands elsewhere
 	if source == nil && unit != "" && finding.Key != nil {
-		if source, start = p.textAt(finding.Template, "}}", unit); source != nil {
+		if source, start = p.findText(finding.Template, "}}", unit); source != nil {
 			finding, text, kept = finding.movedToTemplate(), unit, number
 		}
 	}
@@ -123,8 +123,8 @@ func (p *pass) respelt(finding Finding, text string, spellings []string) Finding
 	return finding
 }
 
-// textAt finds the offset of text at a location, past any quote. With a mark, it looks after the line's next such mark.
-func (p *pass) textAt(location render.Location, mark, text string) (*render.Source, int) {
+// findText finds the offset of text at a location, past any quote. With a mark, it looks after the line's next such mark.
+func (p *pass) findText(location render.Location, mark, text string) (*render.Source, int) {
 	source := p.editableAt(location)
 	if source == nil {
 		return nil, 0

@@ -106,15 +106,15 @@ func (b *resourceBlock) unreadable(side side, name corev1.ResourceName) bool {
 		case render.DuplicateField:
 			return false
 		case render.UnknownField:
-			return fault.Path.HasPrefix(b.path) || b.strayedTo(fault.Path)
+			return fault.Path.HasPrefix(b.path) || b.isMisplacedPart(fault.Path)
 		default:
 			return own.HasPrefix(fault.Path) || limit.HasPrefix(fault.Path)
 		}
 	})
 }
 
-// strayedTo reports whether an unknown field is a part of this block that is misspelt or wrongly indented.
-func (b *resourceBlock) strayedTo(unknown render.Path) bool {
+// isMisplacedPart reports whether an unknown field is a part of this block that is misspelt or wrongly indented.
+func (b *resourceBlock) isMisplacedPart(unknown render.Path) bool {
 	key := strings.ToLower(unknown[len(unknown)-1])
 	if !slices.Contains([]string{"cpu", "memory"}, key) && !slices.ContainsFunc([]string{"resources", "requests", "limits"},
 		func(known string) bool { return levenshtein.ComputeDistance(key, known) <= 2 }) {
@@ -128,7 +128,7 @@ func (b *resourceBlock) strayedTo(unknown render.Path) bool {
 	return true
 }
 
-// overwritten reports whether a key of the block stands twice, so that what is missing may be in the lost one.
+// overwritten reports whether a key of the block appears twice, so that what is missing may be in the lost one.
 func (b *resourceBlock) overwritten(side side) bool {
 	return slices.ContainsFunc(b.workload.Faults, func(fault render.FieldFault) bool {
 		return fault.Kind == render.DuplicateField && b.path.Child(string(side)).HasPrefix(fault.Path)

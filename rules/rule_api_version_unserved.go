@@ -30,7 +30,7 @@ func checkAPIVersions(p *pass) {
 	field := render.Path{"apiVersion"}
 	for _, object := range p.Objects {
 		problem, instead := p.unserved(object)
-		if problem == "" || p.isBentByInvisibleChars(object) {
+		if problem == "" || p.isGarbledByInvisibleChars(object) {
 			continue
 		}
 		finding := p.atCall(object, field, "%s", problem).help("Helm cannot install this object; remove it, or check for the cluster's own version with --kube-version")

@@ -47,7 +47,7 @@ func checkConfigMaps(p *pass) {
 		for _, key := range slices.Sorted(maps.Keys(configMap.BinaryData)) {
 			visit(render.Path{"binaryData", key}, len(configMap.BinaryData[key]))
 			if _, twice := configMap.Data[key]; twice {
-				p.report(p.atName(object, render.Path{"binaryData", key}, "the key %q stands in both data and binaryData", key).
+				p.report(p.atName(object, render.Path{"binaryData", key}, "the key %q is in both data and binaryData", key).
 					help("the API server rejects this ConfigMap; keep one of the two"))
 			}
 		}

@@ -34,7 +34,7 @@ func checkCustomResources(p *pass) {
 			isElsewhere := object.Node(violation.Path) == nil && slices.ContainsFunc(custom.Faults, func(fault render.FieldFault) bool {
 				return fault.Kind == render.UnknownField && fault.Path.HasPrefix(parent[:max(len(parent)-2, 0)])
 			})
-			if !isElsewhere && !p.isBentByInvisibleChars(object) {
+			if !isElsewhere && !p.isGarbledByInvisibleChars(object) {
 				p.report(p.at(object, violation.Path, "%s %s", violation.Path, violation.Problem).help("the API server rejects this %s", object.Kind))
 			}
 		}

@@ -35,10 +35,10 @@ func checkDuplicateFields(p *pass) {
 			if len(origins) < 2 {
 				continue
 			}
-			finding := p.from(origins[len(origins)-1], object, fault.Path, "%s stands twice, so the first one is lost", fault.Path)
+			finding := p.from(origins[len(origins)-1], object, fault.Path, "%s appears twice, so the first one is lost", fault.Path)
 			finding = finding.related(origins...).help("only the last of two equal keys counts; remove one, or merge the two")
 			if repeatsItself(object, fault.Path) {
-				finding.Message = fault.Path.String() + " stands twice, with the same value"
+				finding.Message = fault.Path.String() + " appears twice, with the same value"
 				finding = finding.as(Note).help("nothing is lost, but stricter YAML parsers refuse the object; remove one")
 			}
 			p.report(finding)

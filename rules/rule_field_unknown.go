@@ -53,21 +53,22 @@ func (p *pass) unknownField(object *render.Object, fault render.FieldFault) Find
 		}
 		return p.tooShallow(finding, above)
 	}
-	if meant, ok := spelling.Slip(name, fault.Known); ok {
+	if meant, ok := spelling.Typo(name, fault.Known); ok {
 		return p.renamed(finding, name, meant)
 	}
+	places := p.rightPlacesFor(object, fault)
 	if moved, found := p.misindentedField(object, finding); found {
-		if homes := p.homesOf(object, fault); len(homes) > 0 {
-			moved.Help += "; it belongs in " + strings.Join(homes, " or ")
+		if len(places) > 0 {
+			moved.Help += "; it belongs in " + strings.Join(places, " or ")
 		}
 		return moved.help("%s; %s", moved.Help, unknownFieldEffect)
 	}
-	if homes := p.homesOf(object, fault); len(homes) > 0 {
-		// A block that the values hold rightly, printed at the wrong depth, is mended in the template.
-		if keyParent, _ := splitKey(finding.Key); len(keyParent) > 0 && isBlockOf(homes[0], keyParent) && !isBlockOf(parent.String(), keyParent) {
+	if len(places) > 0 {
+		// A block that the values hold rightly, printed at the wrong depth, is fixed in the template.
+		if keyParent, _ := splitKey(finding.Key); len(keyParent) > 0 && isBlockOf(places[0], keyParent) && !isBlockOf(parent.String(), keyParent) {
 			finding = finding.movedToTemplate()
 		}
-		return finding.help("it belongs in %s; %s", strings.Join(homes, " or "), unknownFieldEffect)
+		return finding.help("it belongs in %s; %s", strings.Join(places, " or "), unknownFieldEffect)
 	}
 	if first, _, joined := strings.Cut(name, ":"); joined && slices.Contains(fault.Known, first) {
 		finding = finding.movedToTemplate()

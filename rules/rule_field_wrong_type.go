@@ -45,7 +45,7 @@ func checkFieldTypes(p *pass) {
 
 func (p *pass) wrongType(object *render.Object, fault render.FieldFault) Finding {
 	finding := p.at(object, fault.Path, "%s must be %s, but is %s", fault.Path, typeName(fault.Want), typeName(fault.Got))
-	finding.Help = "the API server rejects this object"
+	finding.Help = rejectedEffect
 	run, isPrinted := actionThatPrinted(object, fault)
 	isScalar := fault.Got != "map" && fault.Got != "list"
 	if !isScalar && !isConfigMap(object) {

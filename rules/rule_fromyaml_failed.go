@@ -45,7 +45,7 @@ func checkParsedTexts(p *pass) {
 func (p *pass) failedParse(object *render.Object, field render.Path) Finding {
 	parent, _ := splitKey(field)
 	finding := p.at(object, field, "fromYaml or fromJson failed, so %s holds only its error: %s", cmp.Or(parent.String(), "the object"), textAt(object, field)).
-		help("mend the text that it is given")
+		help("fix the text that it is given")
 	for _, action := range object.Actions() {
 		if !strings.Contains(action.Output, "Error") {
 			continue

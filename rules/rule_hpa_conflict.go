@@ -29,7 +29,7 @@ func checkAutoscalerConflicts(p *pass) {
 		target := scaleTarget(scaler)
 		// KEDA can adopt an HPA by taking its name.
 		if others := scalers[target]; len(others) > 0 && target.Name != "" && others[0].HPAName != scaler.HPAName {
-			p.report(p.at(scaler.Object, ref.Child("name"), "%s and %s both steer %s", others[0].ObjectID, scaler.ObjectID, target).
+			p.report(p.at(scaler.Object, ref.Child("name"), "%s and %s both scale %s", others[0].ObjectID, scaler.ObjectID, target).
 				related(others[0].Origin(ref.Child("name"))).
 				help("Kubernetes stops scaling a workload that two autoscalers select; keep one, and give it all the metrics"))
 		}
@@ -52,7 +52,7 @@ func (p *pass) checkVerticalConflict(vertical render.VerticalAutoscaler, scaler 
 			})
 		}
 		if contested && metric.byUtilization() {
-			p.report(p.at(vertical.Object, render.Path{"spec", "updatePolicy", "updateMode"}, "%s and %s both steer %s by %s",
+			p.report(p.at(vertical.Object, render.Path{"spec", "updatePolicy", "updateMode"}, "%s and %s both control %s by %s",
 				vertical.ObjectID, scaler.ObjectID, scaleTarget(scaler), resourcename.Spoken(metric.name)).
 				related(scaler.Origin(targetField(scaler, metric.index))).
 				help(`each new request changes the utilization that the other sees; leave %s out of controlledResources, or set updateMode: "Off"`, metric.name))

@@ -101,13 +101,6 @@ func checkIdleReplicas(scaler *render.Autoscaler, reject rejecter) {
 	}
 }
 
-func writtenOrUnset(object *render.Object, path render.Path) string {
-	if node := object.Node(path); node != nil && node.ShortTag() != "!!null" {
-		return node.Value
-	}
-	return "not set"
-}
-
 func (p *pass) checkReference(ref autoscalingv2.CrossVersionObjectReference, path render.Path, needsGroup bool, reject rejecter) {
 	owner := path[len(path)-1]
 	checkPathSegment(ref.Kind, path.Child("kind"), reject)

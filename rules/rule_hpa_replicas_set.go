@@ -30,7 +30,7 @@ func checkReplicasLeftUnset(p *pass) {
 		reported[workload] = true
 		// The field should not be there, so the template is at fault whichever value it prints.
 		origin := workload.NameOrigin(workload.ReplicasPath)
-		p.report(p.from(origin, workload.Object, workload.ReplicasPath, "replicas is set to %d although %s steers it", *workload.Replicas, scaler.ObjectID).
+		p.report(p.from(origin, workload.Object, workload.ReplicasPath, "replicas is set to %d although %s scales it", *workload.Replicas, scaler.ObjectID).
 			related(scaler.Origin(render.Path{"spec", "scaleTargetRef"})).
 			help("%s", advice))
 	}

@@ -46,7 +46,7 @@ func checkScaleTargets(p *pass) {
 		case target == nil:
 		case target.Typed != nil && slices.Contains([]string{"DaemonSet", "Job", "CronJob", "Pod", "Service"}, id.Kind):
 			p.report(p.at(scaler.Object, ref.Child("kind"), "a %s has no replicas to scale", id.Kind).
-				help("an autoscaler can steer a Deployment, a StatefulSet, or a custom resource with a scale subresource"))
+				help("an autoscaler can scale a Deployment, a StatefulSet, or a custom resource with a scale subresource"))
 		case apiGroup(version) != apiGroup(target.APIVersion) && (apiGroup(version) != "" || (!isKEDA(scaler) && !p.since(referenceGroupSince))):
 			p.report(p.at(scaler.Object, ref.Child("apiVersion"), "scaleTargetRef has the apiVersion %q, but %s is in %s", version, id, target.APIVersion).
 				help("the autoscaler will not find it; write %s", target.APIVersion))
@@ -57,7 +57,7 @@ func checkScaleTargets(p *pass) {
 
 func apiGroup(apiVersion string) string { return schema.FromAPIVersionAndKind(apiVersion, "").Group }
 
-// unscaledWorkloads are those that an autoscaler could steer, and none does.
+// unscaledWorkloads are those that an autoscaler could scale, and none does.
 func (p *pass) unscaledWorkloads() []*render.Workload {
 	scaled := map[*render.Workload]bool{}
 	for _, scaler := range p.Autoscalers {

@@ -48,16 +48,16 @@ func checkInvisibleCharacters(p *pass) {
 		if first.Place == invisible.InAction {
 			finding.Help = "the template parser does not take it as white space; it usually comes with a paste from a chat or a web page"
 		}
-		retyping := file.retyping()
-		finding.Fixes = []Fix{retyping}
+		plainSpaces := file.plainSpacesFix()
+		finding.Fixes = []Fix{plainSpaces}
 		for _, loop := range p.loopsBrokenBy(file) {
-			finding.Fixes = append(finding.Fixes, following(retyping, loop))
+			finding.Fixes = append(finding.Fixes, following(plainSpaces, loop))
 		}
 		p.report(finding)
 	}
 }
 
-func (f fileWithInvisibleChars) retyping() Fix {
+func (f fileWithInvisibleChars) plainSpacesFix() Fix {
 	fix := Fix{Description: "put plain spaces in their place"}
 	for _, hit := range f.hits {
 		if !f.CanReplace(hit.Offset, hit.End(), " ") {

@@ -27,7 +27,7 @@ func init() {
 
 func checkKinds(p *pass) {
 	for _, object := range p.Objects {
-		if finding, found := p.invalidKind(object); found && !p.isBentByInvisibleChars(object) {
+		if finding, found := p.invalidKind(object); found && !p.isGarbledByInvisibleChars(object) {
 			p.report(finding)
 		}
 	}
@@ -41,14 +41,14 @@ func (p *pass) invalidKind(object *render.Object) (Finding, bool) {
 			continue
 		}
 		for key := range entries(object.Node(nil)) {
-			if _, isSlip := spelling.Slip(key.Value, []string{name}); isSlip {
+			if _, isTypo := spelling.Typo(key.Value, []string{name}); isTypo {
 				return p.renamed(p.atName(object, render.Path{key.Value}, "the object has no %s", name).help(effect), key.Value, name), true
 			}
 		}
 		return p.atCall(object, render.Path{name}, "the object has no %s", name).
 			help("%s; add it, or see that no `---` or `if` cuts it off from the lines below", effect), true
 	}
-	known := []string(nil)
+	var known []string
 	if definition := p.custom(object).definition; definition != nil {
 		known = []string{definition.Names.Kind}
 	} else if _, served := apis.Find(kind); served || p.kubeMinor() > apis.Newest || strings.Contains(kind.Version, "alpha") {

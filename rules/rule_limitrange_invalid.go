@@ -47,7 +47,7 @@ func (p *pass) checkRangeItem(object *render.Object, items []corev1.LimitRangeIt
 	case !ofPods && !ofClaims && !strings.Contains(string(item.Type), "/"):
 		reject(path.Child("type"), "type %q is not Container, Pod or PersistentVolumeClaim", item.Type)
 	case slices.ContainsFunc(items[:index], func(earlier corev1.LimitRangeItem) bool { return earlier.Type == item.Type }):
-		reject(path.Child("type"), "type %s stands twice", item.Type)
+		reject(path.Child("type"), "type %s appears twice", item.Type)
 	case item.Type == corev1.LimitTypePod && len(item.Default) > 0:
 		reject(path.Child("default"), "type Pod cannot have a default")
 	case item.Type == corev1.LimitTypePod && len(item.DefaultRequest) > 0:

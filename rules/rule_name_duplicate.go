@@ -27,8 +27,6 @@ func init() {
 	})
 }
 
-const rejectedEffect = "the API server rejects this object"
-
 func checkDuplicateNames(p *pass) {
 	p.checkDuplicateObjects()
 	for _, object := range p.Objects {
@@ -45,13 +43,6 @@ func checkDuplicateNames(p *pass) {
 			p.checkPodRepeats(workload)
 		}
 	}
-}
-
-func indexes(field render.Path, count int) (items []render.Path) {
-	for i := range count {
-		items = append(items, field.Index(i))
-	}
-	return items
 }
 
 func (p *pass) checkPodRepeats(workload *render.Workload) {
@@ -129,8 +120,4 @@ func (p *pass) checkDuplicateObjects() {
 		}
 		first[key] = object
 	}
-}
-
-func isArgoHook(object *render.Object) bool {
-	return textAt(object, render.Path{"metadata", "annotations", "argocd.argoproj.io/hook"}) != ""
 }

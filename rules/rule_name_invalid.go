@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -99,7 +98,7 @@ func (p *pass) nameFormOf(object *render.Object) nameForm {
 
 func checkNames(p *pass) {
 	for _, object := range p.Objects {
-		if object.Kind == "" || strings.HasSuffix(object.Kind, "List") || p.isBentByInvisibleChars(object) {
+		if object.Kind == "" || strings.HasSuffix(object.Kind, "List") || p.isGarbledByInvisibleChars(object) {
 			continue
 		}
 		p.checkObjectName(object)
@@ -195,11 +194,4 @@ func (p *pass) checkPodNames(workload *render.Workload) {
 			}
 		}
 	}
-}
-
-// hasUnknownFieldIn reports whether a map has a field that does not belong there, and so may be something else at the wrong depth.
-func hasUnknownFieldIn(object *render.Object, field render.Path) bool {
-	return slices.ContainsFunc(object.Faults, func(fault render.FieldFault) bool {
-		return fault.Kind == render.UnknownField && len(fault.Path) == len(field)+1 && fault.Path.HasPrefix(field)
-	})
 }

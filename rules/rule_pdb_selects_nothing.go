@@ -87,8 +87,8 @@ func nearestWorkload(budget disruptionBudget, workloads []*render.Workload) (nea
 			// A StatefulSet's controller adds labels of its own to each pod.
 			return workload.Pod.Labels[key] == wanted[key] || strings.HasPrefix(key, "statefulset.kubernetes.io/") || strings.HasPrefix(key, "apps.kubernetes.io/")
 		})
-		isAkin := len(missing) < len(wanted) || workload.Name == budget.Name || len(workloads) == 1 && budget.Origin(budgetSelectorField.Child("matchLabels", missing[0])).Key == nil
-		if isAkin && !workload.IsTest() && (nearest == nil || len(missing) < len(lacking)) {
+		isSimilar := len(missing) < len(wanted) || workload.Name == budget.Name || len(workloads) == 1 && budget.Origin(budgetSelectorField.Child("matchLabels", missing[0])).Key == nil
+		if isSimilar && !workload.IsTest() && (nearest == nil || len(missing) < len(lacking)) {
 			nearest, lacking = workload, missing
 		}
 	}

@@ -53,7 +53,7 @@ func (p *pass) unparsableQuantity(object *render.Object, fault render.FieldFault
 	finding := p.at(object, fault.Path, "%s %q is not a valid quantity", label, fault.Value)
 	name := bareResource(corev1.ResourceName(fault.Path[len(fault.Path)-1]))
 	spellings, sure := meantQuantities(fault.Value, name == corev1.ResourceCPU)
-	finding = p.respelt(finding, fault.Value, spellings)
+	finding = p.withSpellingFixes(finding, fault.Value, spellings)
 	if sure {
 		finding.Fixes[0] = automatic(finding.Fixes[0])
 	}

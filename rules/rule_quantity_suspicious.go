@@ -26,41 +26,41 @@ func init() {
 
 func checkQuantitiesPlausible(p *pass) {
 	for _, field := range p.quantityFields() {
-		slip := field.slip()
-		if slip == nil && field.name == corev1.ResourceMemory && field.value.MilliValue()%1000 != 0 {
+		wrong := field.wrongUnit()
+		if wrong == nil && field.name == corev1.ResourceMemory && field.value.MilliValue()%1000 != 0 {
 			p.report(p.at(field.object, field.path, "%s %s is not a whole number of bytes", quantityLabel(field.path), field.text()).as(Note).
 				help("the API server warns, and stores it in thousandths of a byte; write %dMi", (field.value.Value()+1<<20-1)>>20))
 		}
-		if slip == nil || field.block.isInverted(field.name) { // request-above-limit names the slip then
+		if wrong == nil || field.block.isInverted(field.name) { // request-above-limit names the wrong unit then
 			continue
 		}
-		finding := p.at(field.object, field.path, "%s %s means %s", quantityLabel(field.path), slip.text, slip.means)
-		p.report(p.respelt(finding, slip.text, slip.meant).help("%s", slip.advice()))
+		finding := p.at(field.object, field.path, "%s %s means %s", quantityLabel(field.path), wrong.text, wrong.means)
+		p.report(p.withSpellingFixes(finding, wrong.text, wrong.meant).help("%s", wrong.advice()))
 	}
 }
 
-// unitSlip is an amount whose unit cannot be what its author meant.
-type unitSlip struct {
+// wrongUnit is an amount whose unit cannot be what its author meant.
+type wrongUnit struct {
 	text, means string
 	meant       []string
 }
 
-func (s *unitSlip) advice() string { return "you probably meant " + strings.Join(s.meant, " or ") }
+func (s *wrongUnit) advice() string { return "you probably meant " + strings.Join(s.meant, " or ") }
 
-// slip returns nil for a plausible amount.
-func (q quantityField) slip() *unitSlip {
+// wrongUnit returns nil for a plausible amount.
+func (q quantityField) wrongUnit() *wrongUnit {
 	switch {
 	case q.value.Sign() <= 0:
 		return nil
 	case q.name == corev1.ResourceCPU:
-		return q.cpuSlip()
+		return q.wrongCPUUnit()
 	case q.name == corev1.ResourceMemory || q.name == corev1.ResourceEphemeralStorage || q.name == corev1.ResourceStorage:
-		return q.bytesSlip()
+		return q.wrongByteUnit()
 	}
 	return nil
 }
 
-func (q quantityField) cpuSlip() *unitSlip {
+func (q quantityField) wrongCPUUnit() *wrongUnit {
 	const manyCores = 100
 	cores := q.value.AsApproximateFloat64()
 	if cores >= 0.001 && cores < manyCores {
@@ -71,22 +71,22 @@ func (q quantityField) cpuSlip() *unitSlip {
 	means := fmt.Sprintf("%.0f cores", cores)
 	switch {
 	case cores < 0.001 && unit == "m":
-		return &unitSlip{text, "less than a thousandth of a core", []string{number}}
+		return &wrongUnit{text, "less than a thousandth of a core", []string{number}}
 	case cores < 0.001:
 		return nil
 	case unit == "Gi" || unit == "G":
-		return &unitSlip{text, means, []string{number}}
+		return &wrongUnit{text, means, []string{number}}
 	case unit == "Mi" || unit == "M" || unit == "Ki":
-		return &unitSlip{text, means, []string{number + "m"}}
+		return &wrongUnit{text, means, []string{number + "m"}}
 	case unit != "" || q.object.Kind == "ResourceQuota":
 		return nil
 	case cores < 500 && q.block.amount(q.side, corev1.ResourceMemory).AsApproximateFloat64() >= cores*(1<<30):
 		return nil // a whole large machine
 	}
-	return &unitSlip{text, means, []string{number + "m"}}
+	return &wrongUnit{text, means, []string{number + "m"}}
 }
 
-func (q quantityField) bytesSlip() *unitSlip {
+func (q quantityField) wrongByteUnit() *wrongUnit {
 	least := 1e6
 	if q.name == corev1.ResourceMemory && q.side == limitSide {
 		least = 4 << 20 // the container runtime alone needs more
@@ -97,21 +97,21 @@ func (q quantityField) bytesSlip() *unitSlip {
 	}
 	text := q.text()
 	number, unit := splitQuantity(text)
-	slip := &unitSlip{text, fmt.Sprintf("%.7g bytes", bytes), []string{number + "Mi"}}
+	wrong := &wrongUnit{text, fmt.Sprintf("%.7g bytes", bytes), []string{number + "Mi"}}
 	switch {
 	case unit == "m":
-		slip.meant = append(slip.meant, number+"M")
+		wrong.meant = append(wrong.meant, number+"M")
 	case unit == "" && bytes <= 32:
-		slip.meant = []string{number + "Gi"}
+		wrong.meant = []string{number + "Gi"}
 	case unit == "":
 	case q.name != corev1.ResourceMemory || q.object.Kind == "LimitRange":
 		return nil // a tiny volume, or a token minimum
 	case unit == "Mi" || unit == "M":
-		slip.means, slip.meant = "too little for any container to start", []string{number + "Gi"}
+		wrong.means, wrong.meant = "too little for any container to start", []string{number + "Gi"}
 	case unit != "Ki" && unit != "k":
 		return nil
 	}
-	return slip
+	return wrong
 }
 
 func splitQuantity(text string) (number, unit string) {
@@ -119,15 +119,15 @@ func splitQuantity(text string) (number, unit string) {
 	return strings.TrimSuffix(text, unit), unit
 }
 
-// slip is the unit slip in an amount that the chart writes, or nil.
-func (b *resourceBlock) slip(side side, name corev1.ResourceName) *unitSlip {
+// wrongUnit is the wrong unit in an amount that the chart writes, or nil.
+func (b *resourceBlock) wrongUnit(side side, name corev1.ResourceName) *wrongUnit {
 	if !b.wrote(side, name) {
 		return nil
 	}
-	return b.quantityField(side, name).slip()
+	return b.quantityField(side, name).wrongUnit()
 }
 
 // hasWrongUnit reports whether a resource's amounts are too wrong for other rules to reason about.
 func (b *resourceBlock) hasWrongUnit(name corev1.ResourceName) bool {
-	return b.slip(requestSide, name) != nil || b.slip(limitSide, name) != nil
+	return b.wrongUnit(requestSide, name) != nil || b.wrongUnit(limitSide, name) != nil
 }

@@ -98,9 +98,9 @@ func (p *pass) missedObject(ref podReference) (Finding, bool) {
 	meant := p.Objects[at]
 	finding := p.atCall(ref.workload.Object, ref.field, "the release has no %s; did you mean %s?", id, meant.Name)
 	value, _ := finding.Key.Get(p.Values)
-	_, isSlip := spelling.Slip(id.Name, []string{meant.Name})
+	_, isTypo := spelling.Typo(id.Name, []string{meant.Name})
 	isBuilt := strings.Contains(finding.Template.Text, "{{") && value != id.Name
-	if !isBuilt && !isSlip && (finding.Key != nil || !strings.HasPrefix(id.Name, p.Name+"-") && meant.Name != id.Name) {
+	if !isBuilt && !isTypo && (finding.Key != nil || !strings.HasPrefix(id.Name, p.Name+"-") && meant.Name != id.Name) {
 		return Finding{}, false
 	}
 	if meant.Name == id.Name {
@@ -113,12 +113,12 @@ func (p *pass) missedObject(ref podReference) (Finding, bool) {
 		help("the pod cannot start unless something else makes it; build both names in the same way"), true
 }
 
-// isLikeName reports whether two names differ only by a slip, or in what stands before their last word.
+// isLikeName reports whether two names differ only by a typo, or in what stands before their last word.
 func isLikeName(a, b string) bool {
-	_, isSlip := spelling.Slip(a, []string{b})
+	_, isTypo := spelling.Typo(a, []string{b})
 	lastWord := func(name string) string { return name[strings.LastIndexByte(name, '-')+1:] }
 	_, isNear := spelling.Near(lastWord(a), []string{lastWord(b)})
-	return isSlip || lastWord(a) == lastWord(b) || isNear && strings.TrimSuffix(a, lastWord(a)) == strings.TrimSuffix(b, lastWord(b)) ||
+	return isTypo || lastWord(a) == lastWord(b) || isNear && strings.TrimSuffix(a, lastWord(a)) == strings.TrimSuffix(b, lastWord(b)) ||
 		b == strings.TrimSuffix(a, "-"+lastWord(a)) && isGenericSuffix(lastWord(a)) || a == strings.TrimSuffix(b, "-"+lastWord(b)) && isGenericSuffix(lastWord(b))
 }
 

@@ -70,9 +70,9 @@ func (p *pass) inversion(block *resourceBlock, name corev1.ResourceName) Finding
 		return blame(limitSide, requestSide).help("the limit is printed with no value, which the API server reads as 0; give it one, or leave the key out")
 	}
 	for _, sides := range [][2]side{{limitSide, requestSide}, {requestSide, limitSide}} {
-		if slip := block.slip(sides[0], name); slip != nil {
-			return p.respelt(blame(sides[0], sides[1]), slip.text, slip.meant).
-				help("%s means %s; %s", slip.text, slip.means, slip.advice())
+		if wrong := block.wrongUnit(sides[0], name); wrong != nil {
+			return p.withSpellingFixes(blame(sides[0], sides[1]), wrong.text, wrong.meant).
+				help("%s means %s; %s", wrong.text, wrong.means, wrong.advice())
 		}
 	}
 	const advice = "the API server rejects this pod; raise the limit or lower the request"
@@ -80,22 +80,6 @@ func (p *pass) inversion(block *resourceBlock, name corev1.ResourceName) Finding
 		return blame(limitSide, requestSide).help(advice)
 	}
 	return blame(requestSide, limitSide).help(advice)
-}
-
-// precedence orders values as Helm does: a subchart's, the chart's, each -f file's, then flags.
-func (p *pass) precedence(origin render.Origin) int {
-	if origin.Flag != "" {
-		return len(p.ValuesFiles) + 1
-	}
-	for i, file := range p.ValuesFiles {
-		if file.Holds(origin.Location) {
-			return i + 1
-		}
-	}
-	if origin.Vendored {
-		return -1
-	}
-	return 0
 }
 
 func (p *pass) checkPodLevel(view *podView) {

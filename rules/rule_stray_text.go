@@ -44,7 +44,7 @@ func checkStrayText(p *pass) {
 			}
 			if i := slices.IndexFunc(scanned, func(action actions.Action) bool { return action.End == start }); i >= 0 && isStray(t, scanned, i, t.Text[start:end]) {
 				place := t.At(start, end)
-				finding := inFile(place, fmt.Sprintf("%q stands after the action, and is printed", t.Text[start:end])).help("it becomes part of the YAML; remove it")
+				finding := inFile(place, fmt.Sprintf("%q is left over after the action, and is printed", t.Text[start:end])).help("it becomes part of the YAML; remove it")
 				finding.Template, finding.Vendored, finding.Fixes = place, t.Vendored, []Fix{replacing(t.Source, start, end, "", "remove it")}
 				p.report(finding)
 			}

@@ -54,7 +54,7 @@ func checkUndeclaredKeys(p *pass) {
 	}
 }
 
-// isMisspeltInValues reports whether, of two spellings, that of values.yaml is the likelier slip, which value-unused reports:
+// isMisspeltInValues reports whether, of two spellings, that of values.yaml is the likelier typo, which value-unused reports:
 // no template has it, and neither does the README.
 func (p *pass) isMisspeltInValues(member *render.Member, read, declared render.Path) bool {
 	return len(read) == len(declared) && p.reads().At(member.Scope.Child(declared...)...).None() && !isInReadme(member, declared)
@@ -74,7 +74,7 @@ func (p *pass) meantKey(t outlined, s *outline.Statement, key render.Path) rende
 	for name := range entries(defaultAt(t.member, parent)) {
 		siblings = append(siblings, name.Value)
 	}
-	if near, ok := spelling.Slip(rest[0], siblings); ok && !isSecureTwin(rest[0], near) {
+	if near, ok := spelling.Typo(rest[0], siblings); ok && !areHTTPAndHTTPS(rest[0], near) {
 		if meant := parent.Child(near).Child(rest[1:]...); defaultAt(t.member, meant) != nil {
 			return meant
 		}
@@ -82,42 +82,42 @@ func (p *pass) meantKey(t outlined, s *outline.Statement, key render.Path) rende
 	if len(siblings) == 0 || slices.Contains(commonKeys, rest[len(rest)-1]) && len(rest) == 1 {
 		return nil
 	}
-	var homes []render.Path
+	var candidates []render.Path
 	if known > 0 {
-		homes = append(homes, parent[:known-1].Child(rest...))
+		candidates = append(candidates, parent[:known-1].Child(rest...))
 	}
 	for _, sibling := range siblings {
-		if home := parent.Child(sibling); sibling != "global" && len(p.scopeOf(t.member.Scope.Child(home...).Child(""))) == len(t.member.Scope) {
-			homes = append(homes, home.Child(rest...))
+		if candidate := parent.Child(sibling); sibling != "global" && len(p.scopeOf(t.member.Scope.Child(candidate...).Child(""))) == len(t.member.Scope) {
+			candidates = append(candidates, candidate.Child(rest...))
 		}
 	}
-	return p.likeliestHome(t, s, key, slices.DeleteFunc(homes, func(home render.Path) bool { return defaultAt(t.member, home) == nil }))
+	return p.likeliestKey(t, s, key, slices.DeleteFunc(candidates, func(candidate render.Path) bool { return defaultAt(t.member, candidate) == nil }))
 }
 
 // commonKeys stand in so many maps that finding one at another depth says nothing.
 var commonKeys = []string{"name", "enabled", "create", "type", "labels", "annotations", "namespace", "nameOverride", "fullnameOverride", "namespaceOverride"}
 
-// likeliestHome picks, of the keys of the same name at other depths, the one whose parent the lines around a statement read.
-func (p *pass) likeliestHome(t outlined, s *outline.Statement, key render.Path, homes []render.Path) render.Path {
+// likeliestKey picks, of the keys of the same name at other depths, the one whose parent the lines around a statement read.
+func (p *pass) likeliestKey(t outlined, s *outline.Statement, key render.Path, candidates []render.Path) render.Path {
 	const reach = 3
 	at := slices.Index(t.statements, s)
 	around := t.statements[max(at-reach, 0):min(at+reach+1, len(t.statements))]
-	homes = slices.DeleteFunc(homes, func(home render.Path) bool {
-		if len(home) < len(key) {
-			// Above, every key has the parent in common, so only its being unread, or read by this template, is a sign.
-			// A key that is tested and then printed is rather an option that values.yaml does not show.
-			return !p.reads().At(t.member.Scope.Child(home...)...).None() && (!names(t.statements, home) || names(s.Body, key))
+	candidates = slices.DeleteFunc(candidates, func(candidate render.Path) bool {
+		if len(candidate) < len(key) {
+			// A key one level up is the one meant only if nothing reads it, or this template does. Even then, a key
+			// that is tested and printed in the same block is more likely an option that values.yaml does not show.
+			return !p.reads().At(t.member.Scope.Child(candidate...)...).None() && (!mentionsKey(t.statements, candidate) || mentionsKey(s.Body, key))
 		}
 		depth := 0
-		for home[depth] == key[depth] && depth < len(key)-1 {
+		for candidate[depth] == key[depth] && depth < len(key)-1 {
 			depth++
 		}
-		return !names(around, home[:depth+1])
+		return !mentionsKey(around, candidate[:depth+1])
 	})
-	if len(homes) != 1 {
+	if len(candidates) != 1 {
 		return nil
 	}
-	return homes[0]
+	return candidates[0]
 }
 
 // isOldName reports whether a template knows of both keys: it falls back from one to the other, or refuses the old one.
@@ -127,11 +127,11 @@ func isOldName(t outlined, s *outline.Statement, key, meant render.Path) bool {
 		chain = chain.Parent
 	}
 	refuses := func(s *outline.Statement) bool { return len(s.Calls("fail")) > 0 }
-	// A fallback excuses a key at another depth, but no slip in its spelling.
+	// A fallback excuses a key at another depth, but no typo in its spelling.
 	isGuarded := len(key) != len(meant) && len(s.Calls("default", "coalesce", "hasKey")) > 0
-	return isGuarded || names([]*outline.Statement{s, chain}, meant) || names(chain.Else, meant) || slices.ContainsFunc(s.Body, refuses) ||
+	return isGuarded || mentionsKey([]*outline.Statement{s, chain}, meant) || mentionsKey(chain.Else, meant) || slices.ContainsFunc(s.Body, refuses) ||
 		strings.Contains(strings.ToLower(t.name+t.Path), "deprecat") || strings.Contains(strings.ToLower(t.name), "validat") ||
-		s.Parent != nil && names([]*outline.Statement{s.Parent}, meant)
+		s.Parent != nil && mentionsKey([]*outline.Statement{s.Parent}, meant)
 }
 
 func (p *pass) checkReboundDots(t outlined) {
@@ -150,7 +150,7 @@ func (p *pass) checkReboundDots(t outlined) {
 	p.reportTogether(findings)
 }
 
-// checkTopLevelFields finds a slip in the name of one of Helm's objects, as in .values.port or .Valuesport.
+// checkTopLevelFields finds a typo in the name of one of Helm's objects, as in .values.port or .Valuesport.
 func (p *pass) checkTopLevelFields(t outlined) {
 	for _, s := range t.statements {
 		for _, word := range s.TopLevel {
@@ -158,10 +158,10 @@ func (p *pass) checkTopLevelFields(t outlined) {
 			if t.name != "" || slices.Contains(builtInObjects, word.Name) || strings.Contains(t.Text, strconv.Quote(word.Name)) {
 				continue
 			}
-			meant, isSlip := spelling.Slip(word.Name, builtInObjects)
-			if rest, isJoined := strings.CutPrefix(word.Name, "Values"); !isSlip && isJoined {
+			meant, isTypo := spelling.Typo(word.Name, builtInObjects)
+			if rest, isJoined := strings.CutPrefix(word.Name, "Values"); !isTypo && isJoined {
 				meant = "Values." + rest
-			} else if !isSlip && defaultAt(t.member, render.Path{word.Name}) != nil {
+			} else if !isTypo && defaultAt(t.member, render.Path{word.Name}) != nil {
 				meant = "Values." + word.Name
 			}
 			if meant != "" {

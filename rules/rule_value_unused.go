@@ -68,12 +68,6 @@ func checkUnusedValues(p *pass) {
 	}
 }
 
-func (p *pass) hasOtherAlias(member *render.Member) bool {
-	return slices.ContainsFunc(p.Charts, func(other *render.Member) bool {
-		return other != member && other.Metadata.Path == member.Metadata.Path
-	})
-}
-
 func (u *unusedKeys) findAliased(node *yaml.Node) {
 	if node == nil {
 		return
@@ -124,7 +118,7 @@ func (u *unusedKeys) reportKey(key render.Path, node, value *yaml.Node) {
 	if finding.Severity == Note && len(u.source.scope) > 0 {
 		return // a subchart's leftovers are its own business
 	}
-	if finding.Severity == Note && isDefault && !u.promisesSetting(key, value) || u.isStopped() && meant == nil {
+	if finding.Severity == Note && isDefault && !u.looksInForce(key, value) || u.isStopped() && meant == nil {
 		return
 	}
 	// The keys of one block have one cause, and one note will do.
@@ -138,8 +132,8 @@ func (u *unusedKeys) reportKey(key render.Path, node, value *yaml.Node) {
 	if isDefault && meant != nil {
 		finding = finding.related(u.firstReader(member, meant[len(member.Scope):]))
 	}
-	// In the chart's own values, the slip may as well be the template's.
-	if !isDefault && node.Style == 0 && u.isSlipFor(key, meant) {
+	// In the chart's own values, the typo may as well be the template's.
+	if !isDefault && node.Style == 0 && u.isTypoOf(key, meant) {
 		_, name := splitKey(meant)
 		start := u.source.Offset(finding.Location)
 		// A tool may have added the key, and its place is then that of a parent.
@@ -152,15 +146,15 @@ func (u *unusedKeys) reportKey(key render.Path, node, value *yaml.Node) {
 	u.report(finding)
 }
 
-// isSlipFor reports whether a key can simply be renamed. One that only resembles another, as userKey does
+// isTypoOf reports whether a key can simply be renamed. One that only resembles another, as userKey does
 // user, or that holds another kind of value, means something else.
-func (u *unusedKeys) isSlipFor(key, meant render.Path) bool {
+func (u *unusedKeys) isTypoOf(key, meant render.Path) bool {
 	if meant == nil {
 		return false
 	}
 	name, other := key[len(key)-1], meant[len(meant)-1]
-	_, isSlip := spelling.Slip(name, []string{other})
-	isSlip = isSlip || max(len(name)-len(other), len(other)-len(name)) == 1
+	_, isTypo := spelling.Typo(name, []string{other})
+	isTypo = isTypo || max(len(name)-len(other), len(other)-len(name)) == 1
 	shape := func(value any) reflect.Kind {
 		if kind := reflect.ValueOf(value).Kind(); kind == reflect.Map || kind == reflect.Slice {
 			return kind
@@ -168,12 +162,12 @@ func (u *unusedKeys) isSlipFor(key, meant render.Path) bool {
 		return reflect.String
 	}
 	given, present := key.Lookup(u.Values), meant.Lookup(u.Values)
-	return isSlip && (present == nil || shape(given) == shape(present))
+	return isTypo && (present == nil || shape(given) == shape(present))
 }
 
-// promisesSetting reports whether an unread default looks like a switch or a setting of the pods that is in force.
+// looksInForce reports whether an unread default looks like a switch or a setting of the pods that is in force.
 // Any other does no harm until someone sets it, and that draws a warning.
-func (u *unusedKeys) promisesSetting(key render.Path, value *yaml.Node) bool {
+func (u *unusedKeys) looksInForce(key render.Path, value *yaml.Node) bool {
 	if feature, name := splitKey(key); len(feature) > 0 && isSwitch(name, value) {
 		return key.Lookup(u.Values) == true && u.lacksSwitch(feature)
 	}
@@ -216,7 +210,7 @@ func (u *unusedKeys) describe(key render.Path, isDefault bool) (finding Finding,
 	if aliases := u.aliasesOf(key); len(aliases) > 0 {
 		return finding.help("the subchart %s takes its values from below its alias, %s", name, strings.Join(aliases, " or ")), nil
 	}
-	if near, ok := spelling.Slip(name, siblings); ok && (!isDefault || !isSecureTwin(name, near)) {
+	if near, ok := spelling.Typo(name, siblings); ok && (!isDefault || !areHTTPAndHTTPS(name, near)) {
 		meant = parent.Child(near)
 	} else if moved := u.misplaced(key, isDefault); len(moved) > 0 {
 		return finding.help("did you mean %s? A template reads the key there", strings.Join(moved[:min(len(moved), 3)], " or ")), nil
@@ -247,8 +241,8 @@ func (p *pass) aliasesOf(key render.Path) (aliases []string) {
 	return aliases
 }
 
-// isSecureTwin tells https from a misspelt http.
-func isSecureTwin(a, b string) bool {
+// areHTTPAndHTTPS tells https from a misspelt http.
+func areHTTPAndHTTPS(a, b string) bool {
 	return strings.HasSuffix(strings.ToLower(min(a, b)), "http") && max(a, b) == min(a, b)+"s"
 }
 
@@ -259,31 +253,21 @@ func (u *unusedKeys) misplaced(key render.Path, isDefault bool) (keys []string) 
 	if isDefault && (name == "name" || name == "enabled") {
 		return nil // nearly every map has these
 	}
-	var homes []render.Path
+	var parents []render.Path
 	if len(parent) > len(u.scopeOf(key)) {
-		homes = append(homes, parent[:len(parent)-1])
+		parents = append(parents, parent[:len(parent)-1])
 	}
 	for _, sibling := range u.reads.At(parent...).Names() {
 		// A chart's default is not meant for a subchart, or for all of them.
-		if home := parent.Child(sibling); !isDefault || sibling != "global" && len(u.scopeOf(home.Child(name))) < len(home) {
-			homes = append(homes, home)
+		if other := parent.Child(sibling); !isDefault || sibling != "global" && len(u.scopeOf(other.Child(name))) < len(other) {
+			parents = append(parents, other)
 		}
 	}
-	for _, home := range homes {
-		_, taken := home.Child(name).Get(u.Values)
-		if slices.Contains(u.reads.At(home...).Names(), name) && (!isDefault || !taken) {
-			keys = append(keys, home.Child(name).String())
+	for _, other := range parents {
+		_, taken := other.Child(name).Get(u.Values)
+		if slices.Contains(u.reads.At(other...).Names(), name) && (!isDefault || !taken) {
+			keys = append(keys, other.Child(name).String())
 		}
 	}
 	return keys
-}
-
-// scopeOf is the scope of the innermost chart whose values hold a key.
-func (p *pass) scopeOf(key render.Path) (scope render.Path) {
-	for _, member := range p.Charts {
-		if len(member.Scope) > len(scope) && len(key) > len(member.Scope) && key.HasPrefix(member.Scope) {
-			scope = member.Scope
-		}
-	}
-	return scope
 }

@@ -52,7 +52,7 @@ func checkSiblingKeys(p *pass) {
 				continue
 			}
 			for _, u := range unread[ref.Key[len(ref.Key)-1]] {
-				if u.member == t.member && standsInFor(t, ref.Key, u.key) {
+				if u.member == t.member && readsSiblingsKey(t, ref.Key, u.key) {
 					explained = append(explained, ref.Key)
 					step, _ := siblingStep(ref.Key, u.key)
 					p.reportTogether(t.atEach(ref.Key, func(finding Finding) Finding {
@@ -135,16 +135,16 @@ func (p *pass) isWrongGuard(t outlined, s *outline.Statement, tested outline.Ref
 	if _, isSibling := siblingStep(tested.Key, printed); !isSibling && isFilled(defaultAt(t.member, tested.Key)) && isFilled(defaultAt(t.member, printed)) {
 		return false
 	}
-	return s.Demands(tested) && !names(s.Body, tested.Key) && !names([]*outline.Statement{s}, printed) && !isTestedAround(s, printed) &&
+	return s.Demands(tested) && !mentionsKey(s.Body, tested.Key) && !mentionsKey([]*outline.Statement{s}, printed) && !isTestedAround(s, printed) &&
 		(p.offers(t.member, printed) || p.offers(t.member, tested.Key))
 }
 
 func isTestedAround(s *outline.Statement, key render.Path) bool {
-	return s.Parent != nil && (names([]*outline.Statement{s.Parent}, key) || isTestedAround(s.Parent, key))
+	return s.Parent != nil && (mentionsKey([]*outline.Statement{s.Parent}, key) || isTestedAround(s.Parent, key))
 }
 
-// standsInFor reports whether a template reads a key of another component, though it belongs to the one that has its own.
-func standsInFor(t outlined, read, own render.Path) bool {
+// readsSiblingsKey reports whether a template reads a key of another component, though it belongs to the one that has its own.
+func readsSiblingsKey(t outlined, read, own render.Path) bool {
 	step, found := siblingStep(read, own)
 	if !found || slices.Contains([]string{"enabled", "create"}, own[len(own)-1]) && len(own) == step+2 {
 		return false

@@ -34,7 +34,7 @@ func checkWorkloads(p *pass) {
 	for _, workload := range p.Workloads {
 		// A field at the wrong depth makes others look missing.
 		hasFaultyField := slices.ContainsFunc(workload.Faults, func(fault render.FieldFault) bool { return fault.Kind != render.DuplicateField })
-		if workload.Custom || hasFaultyField || p.isBentByInvisibleChars(workload.Object) {
+		if workload.Custom || hasFaultyField || p.isGarbledByInvisibleChars(workload.Object) {
 			continue
 		}
 		reject := p.rejecter(workload.Object, "the API server rejects this "+workload.Kind)

@@ -58,3 +58,35 @@ func (p *pass) editableAt(location render.Location) *render.Source {
 	source, _ := p.templateAt(location)
 	return source
 }
+
+// precedence orders values as Helm does: a subchart's, the chart's, each -f file's, then flags.
+func (p *pass) precedence(origin render.Origin) int {
+	if origin.Flag != "" {
+		return len(p.ValuesFiles) + 1
+	}
+	for i, file := range p.ValuesFiles {
+		if file.Holds(origin.Location) {
+			return i + 1
+		}
+	}
+	if origin.Vendored {
+		return -1
+	}
+	return 0
+}
+
+// scopeOf is the scope of the innermost chart whose values hold a key.
+func (p *pass) scopeOf(key render.Path) (scope render.Path) {
+	for _, member := range p.Charts {
+		if len(member.Scope) > len(scope) && len(key) > len(member.Scope) && key.HasPrefix(member.Scope) {
+			scope = member.Scope
+		}
+	}
+	return scope
+}
+
+func (p *pass) hasOtherAlias(member *render.Member) bool {
+	return slices.ContainsFunc(p.Charts, func(other *render.Member) bool {
+		return other != member && other.Metadata.Path == member.Metadata.Path
+	})
+}

@@ -121,7 +121,7 @@ func (d *diagnosis) misspeltRoot() bool {
 	if match == nil {
 		return false
 	}
-	meant, found := spelling.Slip(match[1], builtInObjects)
+	meant, found := spelling.Typo(match[1], builtInObjects)
 	if found {
 		d.Help = fmt.Sprintf("did you mean .%s?", meant)
 	}

@@ -100,8 +100,8 @@ func (t outlined) refs(yield func(*outline.Statement, outline.Ref) bool) {
 	}
 }
 
-// names reports whether one of the statements names a key, or something below it.
-func names(statements []*outline.Statement, key render.Path) bool {
+// mentionsKey reports whether one of the statements names a key, or something below it.
+func mentionsKey(statements []*outline.Statement, key render.Path) bool {
 	return slices.ContainsFunc(statements, func(s *outline.Statement) bool {
 		return slices.ContainsFunc(s.Refs, func(ref outline.Ref) bool { return ref.Key.HasPrefix(key) })
 	})

@@ -114,7 +114,7 @@ func (d *diagnosis) curlyQuote() bool {
 	start, end, found := d.findOnLine(curlyQuotes)
 	if found {
 		d.blame(start, end)
-		d.Message, d.Help = "a typographic quote stands in an action", `strings in a template need plain " quotes`
+		d.Message, d.Help = "an action has a typographic quote", `strings in a template need plain " quotes`
 	}
 	return found
 }

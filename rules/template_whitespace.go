@@ -191,8 +191,8 @@ func (d *diagnosis) unindentedBlock() bool {
 			continue
 		case call[1] == "indent" && d.column(action) > 0:
 			d.Help = "indent adds to what stands before the action on its first line only; use `{{-` with nindent"
-			mended := "{{- " + strings.Replace(action.Body, call[0], "n"+call[0], 1) + " }}"
-			d.Fixes = []Fix{replacing(d.source, action.Start, action.End, mended, "start a new line with nindent")}
+			fixed := "{{- " + strings.Replace(action.Body, call[0], "n"+call[0], 1) + " }}"
+			d.Fixes = []Fix{replacing(d.source, action.Start, action.End, fixed, "start a new line with nindent")}
 		case call[1] == "nindent" && strings.HasSuffix(line, ": ") && call[2] == strconv.Itoa(lineIndent):
 			d.Help = fmt.Sprintf("`%s` puts the output beside its key, not below it", call[0])
 			d.Fixes = d.pass.indentingTo(d.source.At(action.Start, action.End), lineIndent+2)

@@ -4,7 +4,7 @@ package invisible
 
 import (
 	"regexp"
-	"sort"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,6 +25,8 @@ type Hit struct {
 
 // End is the offset just after the character.
 func (h Hit) End() int { return h.Offset + utf8.RuneLen(h.Char) }
+
+func byOffset(a, b Hit) int { return a.Offset - b.Offset }
 
 // Plain is what should stand in the character's place.
 func Plain(char rune) string {
@@ -86,7 +88,7 @@ func InTemplate(text string, printsYAML bool) []Hit {
 	if printsYAML {
 		hits = append(hits, inStructure(string(masked))...)
 	}
-	sort.Slice(hits, func(i, j int) bool { return hits[i].Offset < hits[j].Offset })
+	slices.SortFunc(hits, byOffset)
 	return hits
 }
 
@@ -152,7 +154,7 @@ func inStructure(text string) []Hit {
 	}
 	if len(hits) > 0 { // the file was pasted, and its blocks with it
 		hits = append(hits, inBlocks...)
-		sort.Slice(hits, func(i, j int) bool { return hits[i].Offset < hits[j].Offset })
+		slices.SortFunc(hits, byOffset)
 	}
 	return hits
 }

@@ -12,9 +12,9 @@ var separators = strings.NewReplacer("_", "", "-", "")
 // Fold returns a name in lower case, without dashes and underscores.
 func Fold(name string) string { return separators.Replace(strings.ToLower(name)) }
 
-// Slip returns the candidate that name differs from by no more than a slip of the keyboard: case,
+// Typo returns the candidate of which name is a typo. They may differ in case,
 // separators, two swapped letters, or one letter of a longer word. Names that differ in a digit are distinct.
-func Slip(name string, candidates []string) (string, bool) {
+func Typo(name string, candidates []string) (string, bool) {
 	return closest(name, candidates, func(a, b string, distance int) bool {
 		if digits(a) != digits(b) {
 			return false
@@ -25,7 +25,7 @@ func Slip(name string, candidates []string) (string, bool) {
 
 // Near returns the candidate that is most like name, if any is close enough to suggest.
 func Near(name string, candidates []string) (string, bool) {
-	if meant, ok := Slip(name, candidates); ok {
+	if meant, ok := Typo(name, candidates); ok {
 		return meant, true
 	}
 	return closest(name, candidates, func(a, b string, distance int) bool {

@@ -17,7 +17,7 @@ func TestSlipAndNear(t *testing.T) {
 		{"labels", "annotations", false, false},
 		{"same", "same", false, false},
 	} {
-		_, slip := Slip(test.name, []string{test.candidate})
+		_, slip := Typo(test.name, []string{test.candidate})
 		_, near := Near(test.name, []string{test.candidate})
 		if slip != test.slip || near != test.near {
 			t.Errorf("%s for %s: slip %t and near %t", test.name, test.candidate, slip, near)

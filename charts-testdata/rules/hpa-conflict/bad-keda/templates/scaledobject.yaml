@@ -5,7 +5,7 @@ metadata:
 spec:
   minReplicaCount: 1
   scaleTargetRef:
-    name: shop # want "both steer"
+    name: shop # want "both scale"
   triggers:
     - type: cpu
       metricType: Utilization

@@ -8,14 +8,14 @@ import (
 	"github.com/chartfit/chartfit/render"
 )
 
-// homesOf lists where a field of that name may stand: one level below, up to two above, or elsewhere in a workload.
-func (p *pass) homesOf(object *render.Object, fault render.FieldFault) []string {
+// rightPlacesFor lists where a field of that name may stand: one level below, up to two above, or elsewhere in a workload.
+func (p *pass) rightPlacesFor(object *render.Object, fault render.FieldFault) []string {
 	parent, name := splitKey(fault.Path)
-	var homes []string
+	var places []string
 	for _, sibling := range fault.Known {
 		isAmount := (sibling == "requests" || sibling == "limits") && (name == "cpu" || name == "memory")
 		if isAmount || p.hasField(object, parent.Child(sibling), name) {
-			homes = append(homes, parent.Child(sibling).String())
+			places = append(places, parent.Child(sibling).String())
 		}
 	}
 	for length := len(parent) - 1; length >= max(len(parent)-2, 1); length-- {
@@ -23,27 +23,27 @@ func (p *pass) homesOf(object *render.Object, fault render.FieldFault) []string 
 			return []string{parent[:length].String()}
 		}
 	}
-	if len(homes) == 0 || len(homes) > 2 {
-		return p.homeInWorkload(p.workloads[object], fault.Path)
+	if len(places) == 0 || len(places) > 2 {
+		return p.rightPlaceInWorkload(p.workloads[object], fault.Path)
 	}
-	return homes
+	return places
 }
 
-// homeInWorkload tries the levels that people mix up: the Job's, the pod's and the container's.
-func (p *pass) homeInWorkload(workload *render.Workload, field render.Path) []string {
+// rightPlaceInWorkload tries the levels that people mix up: the Job's, the pod's and the container's.
+func (p *pass) rightPlaceInWorkload(workload *render.Workload, field render.Path) []string {
 	if workload == nil || len(field) < 2 || len(workload.Containers) == 0 {
 		return nil
 	}
 	parent, name := splitKey(field)
 	_, block := splitKey(parent)
 	container := workload.Containers[len(workload.Containers)-1].Path
-	homes := []render.Path{workload.PodPath.Child(block), container.Child(block)}
+	places := []render.Path{workload.PodPath.Child(block), container.Child(block)}
 	if block == "spec" {
-		homes = []render.Path{workload.JobPath, workload.PodPath, container}
+		places = []render.Path{workload.JobPath, workload.PodPath, container}
 	}
-	for _, home := range homes {
-		if len(home) > 0 && p.hasField(workload.Object, home, name) {
-			return []string{home.String()}
+	for _, place := range places {
+		if len(place) > 0 && p.hasField(workload.Object, place, name) {
+			return []string{place.String()}
 		}
 	}
 	return nil

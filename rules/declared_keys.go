@@ -53,7 +53,7 @@ func holdsWord(text, word string) bool {
 	return false
 }
 
-var commentedKey = regexp.MustCompile(`^( *)#+ *([\w-]+):`)
+var commentedKey = lazyRegexp(`^( *)#+ *([\w-]+):`)
 
 // isCommentedOut reports whether a comment shows a key among the lines of its nearest parent.
 func isCommentedOut(values *render.Source, key render.Path) bool {
@@ -74,7 +74,7 @@ func isCommentedOut(values *render.Source, key render.Path) bool {
 	number := 0
 	for line := range strings.Lines(values.Text) {
 		if number++; number > first && number < last && strings.Contains(line, key[0]) {
-			if match := commentedKey.FindStringSubmatch(line); match != nil && match[2] == key[0] && len(match[1]) <= depth {
+			if match := commentedKey().FindStringSubmatch(line); match != nil && match[2] == key[0] && len(match[1]) <= depth {
 				return true
 			}
 		}

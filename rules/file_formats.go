@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -29,8 +28,8 @@ var fileFormats = map[string]struct {
 }
 
 var (
-	jsonComments  = regexp.MustCompile(`(?m)^[ \t]*//.*$`)
-	yamlErrorLine = regexp.MustCompile(`^(?:line (\d+): )?(.*)`)
+	jsonComments  = lazyRegexp(`(?m)^[ \t]*//.*$`)
+	yamlErrorLine = lazyRegexp(`^(?:line (\d+): )?(.*)`)
 )
 
 // parseJSONFile allows comment lines and a stream of values, which many programs read.
@@ -38,7 +37,7 @@ func parseJSONFile(text string) *syntaxError {
 	if json.Valid([]byte(text)) {
 		return nil
 	}
-	text = jsonComments.ReplaceAllString(strings.TrimPrefix(text, "\ufeff"), "")
+	text = jsonComments().ReplaceAllString(strings.TrimPrefix(text, "\ufeff"), "")
 	for rest := text; ; {
 		decoder := json.NewDecoder(strings.NewReader(rest))
 		err := decoder.Decode(new(json.RawMessage))
@@ -67,7 +66,7 @@ func parseYAMLFile(text string) *syntaxError {
 			return nil
 		}
 		if err != nil {
-			parts := yamlErrorLine.FindStringSubmatch(strings.TrimPrefix(err.Error(), "yaml: "))
+			parts := yamlErrorLine().FindStringSubmatch(strings.TrimPrefix(err.Error(), "yaml: "))
 			line, _ := strconv.Atoi(parts[1])
 			return &syntaxError{max(line-1, 0), parts[2]}
 		}

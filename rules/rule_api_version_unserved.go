@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -106,14 +105,14 @@ func (p *pass) asksForAPIVersions(object *render.Object) bool {
 	return false
 }
 
-var helperName = regexp.MustCompile(`\b(?:include|template)\s+"([^"]+)"`)
+var helperName = lazyRegexp(`\b(?:include|template)\s+"([^"]+)"`)
 
 // mentions reports whether a word stands in some template text, or in a helper that it calls.
 func (p *pass) mentions(text, word string, seen map[string]bool) bool {
 	if strings.Contains(text, word) {
 		return true
 	}
-	for _, call := range helperName.FindAllStringSubmatch(text, -1) {
+	for _, call := range helperName().FindAllStringSubmatch(text, -1) {
 		if seen[call[1]] {
 			continue
 		}

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,8 +23,8 @@ func init() {
 }
 
 var (
-	quotedArgument = regexp.MustCompile(`^(--?[A-Za-z][\w.-]*=)(?:"[^"]*"|'[^']*')$|^(?:"--?\w[^"]*"|'--?\w[^']*')$`)
-	shellName      = regexp.MustCompile(`(?:^|/)(?:ba|a|da|z)?sh$|^eval$`)
+	quotedArgument = lazyRegexp(`^(--?[A-Za-z][\w.-]*=)(?:"[^"]*"|'[^']*')$|^(?:"--?\w[^"]*"|'--?\w[^']*')$`)
+	shellName      = lazyRegexp(`(?:^|/)(?:ba|a|da|z)?sh$|^eval$`)
 )
 
 func checkQuotedArguments(p *pass) {
@@ -33,12 +32,12 @@ func checkQuotedArguments(p *pass) {
 		var findings []Finding
 		for _, container := range workload.Containers {
 			// A script may hand its arguments to a shell.
-			if slices.ContainsFunc(slices.Concat(container.Command, container.Args), shellName.MatchString) {
+			if slices.ContainsFunc(slices.Concat(container.Command, container.Args), shellName().MatchString) {
 				continue
 			}
 			fields := slices.Concat(indexes(container.Path.Child("command"), len(container.Command)), indexes(container.Path.Child("args"), len(container.Args)))
 			for _, field := range fields {
-				if match := quotedArgument.FindStringSubmatch(textAt(workload.Object, field)); match != nil {
+				if match := quotedArgument().FindStringSubmatch(textAt(workload.Object, field)); match != nil {
 					findings = append(findings, p.quotedArgument(workload.Object, field, strings.TrimSuffix(match[1], "=")))
 				}
 			}

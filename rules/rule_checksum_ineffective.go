@@ -2,7 +2,6 @@ package rules
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -54,14 +53,14 @@ func checkChecksums(p *pass) {
 }
 
 var (
-	filesGet = regexp.MustCompile(`^\$?\.Files\.(Get|Glob) "([^"]+)"`)
-	barePath = regexp.MustCompile(`^\(?printf? [^|()]*\.Template\.BasePath[^|()]*\)?$`)
+	filesGet = lazyRegexp(`^\$?\.Files\.(Get|Glob) "([^"]+)"`)
+	barePath = lazyRegexp(`^\(?printf? [^|()]*\.Template\.BasePath[^|()]*\)?$`)
 )
 
 // constantChecksum says why what is hashed is always the same, or returns "".
 func (p *pass) constantChecksum(t outlined, s *outline.Statement, input parse.Node) string {
 	text := input.String()
-	if match := filesGet.FindStringSubmatch(strings.TrimLeft(text, "(")); match != nil {
+	if match := filesGet().FindStringSubmatch(strings.TrimLeft(text, "(")); match != nil {
 		if strings.HasPrefix(match[2], "templates/") {
 			return ".Files cannot read templates/"
 		}
@@ -72,7 +71,7 @@ func (p *pass) constantChecksum(t outlined, s *outline.Statement, input parse.No
 	if strings.Contains(text, ".Files.Get") && strings.Contains(text, ".Template.BasePath") {
 		return ".Files cannot read templates/"
 	}
-	if barePath.MatchString(text) {
+	if barePath().MatchString(text) {
 		return "it hashes the template's path, not its output"
 	}
 	if len(s.Refs) == 1 && s.Parent == nil && !strings.Contains(text, "include") && !s.Refs[0].IsItem && !p.offers(t.member, s.Refs[0].Key) {

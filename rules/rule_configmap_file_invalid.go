@@ -3,7 +3,6 @@ package rules
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,7 +42,7 @@ func checkEmbeddedFiles(p *pass) {
 		p.reportOnce(p.misprintedFilesIn(object))
 		for _, name := range slices.Sorted(maps.Keys(configMap.Data)) {
 			format, known := fileFormats[strings.ToLower(path.Ext(name))]
-			if !known || format.parse(configMap.Data[name]) == nil || foreignLogic.MatchString(configMap.Data[name]) {
+			if !known || format.parse(configMap.Data[name]) == nil || foreignLogic().MatchString(configMap.Data[name]) {
 				continue
 			}
 			field := render.Path{"data", name}
@@ -97,12 +96,12 @@ const placeholder = `\{\{.*?\}\}|\$\{.*?\}|\$\(\w+\)|\$[A-Za-z_]\w*|<%.*?%>|\[\[
 
 var (
 	// foreignLogic is a branch or a loop of another template language, whose outcome cannot be guessed.
-	foreignLogic     = regexp.MustCompile(`\{%|<%[^=]|(?m:^\s*\{\{-?\s*(?:if|range|with|define|[#^])\W)`)
-	placeholders     = regexp.MustCompile(placeholder)
-	placeholderLines = regexp.MustCompile(`(?m)^[ \t]*(?:` + placeholder + `)[ \t]*$`)
+	foreignLogic     = lazyRegexp(`\{%|<%[^=]|(?m:^\s*\{\{-?\s*(?:if|range|with|define|[#^])\W)`)
+	placeholders     = lazyRegexp(placeholder)
+	placeholderLines = lazyRegexp(`(?m)^[ \t]*(?:` + placeholder + `)[ \t]*$`)
 )
 
 // withoutPlaceholders puts a 1, which is valid wherever a value or a part of one is, in their place.
 func withoutPlaceholders(text string) string {
-	return placeholders.ReplaceAllString(placeholderLines.ReplaceAllString(text, ""), "1")
+	return placeholders().ReplaceAllString(placeholderLines().ReplaceAllString(text, ""), "1")
 }

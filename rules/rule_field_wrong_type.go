@@ -66,7 +66,7 @@ func (p *pass) wrongType(object *render.Object, fault render.FieldFault) Finding
 		finding.Fixes = quoting(run)
 	case fault.Want == "string" && isScalar:
 		finding.Fixes = p.quotingAt(finding.Location, p.spellingOf(finding.Origin, fault.Value))
-		if line := finding.Template.Text; len(finding.Fixes) == 0 && strings.Contains(line, "{{") && !blockOutput.MatchString(line) {
+		if line := finding.Template.Text; len(finding.Fixes) == 0 && strings.Contains(line, "{{") && !blockOutput().MatchString(line) {
 			finding = finding.movedToTemplate().help("the API server rejects this object; put the whole value in quotes")
 		}
 	case fault.Got == "string" && isPrinted && strings.Contains(fault.Value, "map["):

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
@@ -22,11 +21,11 @@ func init() {
 	})
 }
 
-var parserError = regexp.MustCompile(`^(?:error converting YAML to JSON|error unmarshaling JSON|invalid character '.+' (?:looking for|after|in) |unexpected end of JSON input|json: cannot unmarshal)`)
+var parserError = lazyRegexp(`^(?:error converting YAML to JSON|error unmarshaling JSON|invalid character '.+' (?:looking for|after|in) |unexpected end of JSON input|json: cannot unmarshal)`)
 
 // isParserError reports whether a field is what fromYaml or its kin return for a text that does not parse.
 func isParserError(object *render.Object, field render.Path) bool {
-	return parserError.MatchString(textAt(object, field))
+	return parserError().MatchString(textAt(object, field))
 }
 
 func checkParsedTexts(p *pass) {

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -27,7 +26,7 @@ func init() {
 
 const goLimitName = "GOMEMLIMIT"
 
-var goBytes = regexp.MustCompile(`^(\d+)(B|[KMGT]iB)?$`)
+var goBytes = lazyRegexp(`^(\d+)(B|[KMGT]iB)?$`)
 
 func checkGoMemoryLimits(p *pass) {
 	for _, workload := range p.Workloads {
@@ -65,7 +64,7 @@ func (p *pass) checkGoLimitText(object *render.Object, field render.Path) {
 	if text == "" || text == "off" || strings.Contains(text, "$(") || faultHides(object, field) {
 		return
 	}
-	match := goBytes.FindStringSubmatch(text)
+	match := goBytes().FindStringSubmatch(text)
 	if match == nil {
 		p.report(p.at(object, field, "GOMEMLIMIT is %q, which Go cannot read", text).
 			help("the program exits as it starts; write a whole number with B, KiB, MiB, GiB or TiB"))

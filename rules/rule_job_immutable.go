@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -23,14 +22,14 @@ func init() {
 	})
 }
 
-var recreatingAnnotation = regexp.MustCompile(`Replace=true|Force=true|fluxcd\.io/force`)
+var recreatingAnnotation = lazyRegexp(`Replace=true|Force=true|fluxcd\.io/force`)
 
 func checkJobsReplaceable(p *pass) {
 	const shortTTL = 600
 	name := render.Path{"metadata", "name"}
 	for _, workload := range p.Workloads {
 		job, ok := workload.Typed.(*batchv1.Job)
-		if !ok || len(p.Charts) == 0 || job.Name == "" || len(workload.Hooks) > 0 || isArgoHook(workload.Object) || recreatingAnnotation.MatchString(workload.Text) {
+		if !ok || len(p.Charts) == 0 || job.Name == "" || len(workload.Hooks) > 0 || isArgoHook(workload.Object) || recreatingAnnotation().MatchString(workload.Text) {
 			continue
 		}
 		if ttl := job.Spec.TTLSecondsAfterFinished; ttl != nil && *ttl <= shortTTL || nameVaries(workload.Object) {

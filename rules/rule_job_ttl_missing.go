@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -58,11 +57,11 @@ func checkJobCleanup(p *pass) {
 	}
 }
 
-var varyingAction = regexp.MustCompile(`\.Release\.Revision|\b(rand[A-Z]\w+|uuidv4|now|(sha\d+|adler32)sum)\b|\.Chart\.(App)?Version|\.tag\b`)
+var varyingAction = lazyRegexp(`\.Release\.Revision|\b(rand[A-Z]\w+|uuidv4|now|(sha\d+|adler32)sum)\b|\.Chart\.(App)?Version|\.tag\b`)
 
 // nameVaries reports whether an object's name holds something that is new in each revision or version.
 func nameVaries(object *render.Object) bool {
-	varies := func(pipe *parse.PipeNode) bool { return varyingAction.MatchString(pipe.String()) }
+	varies := func(pipe *parse.PipeNode) bool { return varyingAction().MatchString(pipe.String()) }
 	return slices.ContainsFunc(object.Actions(), func(action render.Action) bool {
 		return slices.Equal(action.Field(), render.Path{"metadata", "name"}) && slices.ContainsFunc(action.Upstream(), varies)
 	})

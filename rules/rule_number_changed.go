@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -48,8 +47,8 @@ func checkChangedNumbers(p *pass) {
 }
 
 var (
-	versionKey   = regexp.MustCompile(`(?i)(tag|version|revision|commit|sha|release|branch|account(id)?)$`)
-	numberInText = regexp.MustCompile(`^\d*\.?\d+ ?[A-Za-z]*$`)
+	versionKey   = lazyRegexp(`(?i)(tag|version|revision|commit|sha|release|branch|account(id)?)$`)
+	numberInText = lazyRegexp(`^\d*\.?\d+ ?[A-Za-z]*$`)
 )
 
 func (p *pass) checkNumberSpellings(source *render.Source, node *yaml.Node, key render.Path) {
@@ -78,7 +77,7 @@ func (p *pass) checkNumberSpelling(source *render.Source, node *yaml.Node, key r
 		return
 	}
 	place := source.AtNode(node)
-	if winner, _ := p.KeyOrigin(key); !sameLine(winner.Location, place) || !versionKey.MatchString(key[len(key)-1]) && !p.namesImage(key) {
+	if winner, _ := p.KeyOrigin(key); !sameLine(winner.Location, place) || !versionKey().MatchString(key[len(key)-1]) && !p.namesImage(key) {
 		return
 	}
 	finding := inFile(place, fmt.Sprintf("%s is read as the number %s, not as %s", key, printed, node.Value)).help("put it in quotes")
@@ -104,7 +103,7 @@ func (p *pass) checkIntCall(t outlined, s *outline.Statement, call outline.Call)
 		known = known && value > 0 && value < 1
 	case string:
 		number, err := strconv.ParseFloat(value, 64)
-		known = known && numberInText.MatchString(value) && (err != nil || number != math.Trunc(number))
+		known = known && numberInText().MatchString(value) && (err != nil || number != math.Trunc(number))
 	default:
 		known = false
 	}

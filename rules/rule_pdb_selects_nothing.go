@@ -2,7 +2,6 @@ package rules
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -55,7 +54,7 @@ func checkBudgetSelectors(p *pass) {
 }
 
 // operatorPodField finds the fields by which a custom resource shows that an operator makes pods of it.
-var operatorPodField = regexp.MustCompile(`(?m)^\s+(replicas|instances|image|podTemplate|template|resources|size):`)
+var operatorPodField = lazyRegexp(`(?m)^\s+(replicas|instances|image|podTemplate|template|resources|size):`)
 
 func (p *pass) mayCoverOtherPods(budget disruptionBudget) bool {
 	if p.Cluster != nil && slices.ContainsFunc(p.Cluster.Pods, func(pod corev1.Pod) bool { return budget.selects(pod.Namespace, pod.Labels) }) {
@@ -65,7 +64,7 @@ func (p *pass) mayCoverOtherPods(budget disruptionBudget) bool {
 		if workload := p.workloads[object]; workload != nil {
 			return workload.Custom && len(workload.Pod.Labels) == 0
 		}
-		return object.Typed == nil && object.Kind != "CustomResourceDefinition" && operatorPodField.MatchString(object.Text)
+		return object.Typed == nil && object.Kind != "CustomResourceDefinition" && operatorPodField().MatchString(object.Text)
 	})
 }
 

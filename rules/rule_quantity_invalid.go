@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -73,11 +72,11 @@ func (p *pass) unparsableQuantity(object *render.Object, fault render.FieldFault
 	return finding.help("the API server rejects it; write a number and a suffix such as Mi or Gi, with no space")
 }
 
-var looseQuantity = regexp.MustCompile(`^[\s\p{Zs}]*(\d+(?:\.\d+)?|\d+,\d\d?)[\s\p{Zs}]*([A-Za-z]*)[\s\p{Zs}]*$`)
+var looseQuantity = lazyRegexp(`^[\s\p{Zs}]*(\d+(?:\.\d+)?|\d+,\d\d?)[\s\p{Zs}]*([A-Za-z]*)[\s\p{Zs}]*$`)
 
 // meantQuantities returns what an invalid quantity may stand for, and whether that is beyond doubt.
 func meantQuantities(text string, cpu bool) (spellings []string, sure bool) {
-	match := looseQuantity.FindStringSubmatch(text)
+	match := looseQuantity().FindStringSubmatch(text)
 	if match == nil {
 		return nil, false
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ func init() {
 }
 
 // afterAction finds up to two characters between the end of an action and the end of its line.
-var afterAction = regexp.MustCompile("(?m)\\}\\}([\\])}\"'`;a-zA-Z]{1,2})[ \\t]*(?:#.*)?\\r?$")
+var afterAction = lazyRegexp("(?m)\\}\\}([\\])}\"'`;a-zA-Z]{1,2})[ \\t]*(?:#.*)?\\r?$")
 
 func checkStrayText(p *pass) {
 	for t := range p.writtenOutlines {
@@ -34,7 +33,7 @@ func checkStrayText(p *pass) {
 			continue
 		}
 		var scanned []actions.Action
-		for _, match := range afterAction.FindAllStringSubmatchIndex(t.Text, -1) {
+		for _, match := range afterAction().FindAllStringSubmatchIndex(t.Text, -1) {
 			start, end := match[2], match[3]
 			if lineStart, _ := lineAround(t.Text, start); isPartOfValue(t.Text[lineStart:start], t.Text[start:start+1]) {
 				continue
@@ -96,7 +95,7 @@ func isInBlockScalar(text string) bool {
 		if content == "" && i < len(lines)-1 || indent >= depth {
 			continue
 		}
-		if i < len(lines)-1 && blockHeader.MatchString(content) {
+		if i < len(lines)-1 && blockHeader().MatchString(content) {
 			return true
 		}
 		depth = indent
@@ -104,4 +103,4 @@ func isInBlockScalar(text string) bool {
 	return false
 }
 
-var blockHeader = regexp.MustCompile(`(?:^-|:) +[|>][-+\d]*$`)
+var blockHeader = lazyRegexp(`(?:^-|:) +[|>][-+\d]*$`)

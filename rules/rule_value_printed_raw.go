@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,9 +30,9 @@ func init() {
 }
 
 var (
-	goExponent = regexp.MustCompile(`-?\d(?:\.\d+)?e\+\d\d`)
-	goBadVerb  = regexp.MustCompile(`%![a-zA-Z]?\([\w<\[]`)
-	goList     = regexp.MustCompile(`\[[^\s\[\],"']+(?: [^\s\[\],]+)+\]`)
+	goExponent = lazyRegexp(`-?\d(?:\.\d+)?e\+\d\d`)
+	goBadVerb  = lazyRegexp(`%![a-zA-Z]?\([\w<\[]`)
+	goList     = lazyRegexp(`\[[^\s\[\],"']+(?: [^\s\[\],]+)+\]`)
 )
 
 func checkRawValues(p *pass) {
@@ -44,7 +43,7 @@ func checkRawValues(p *pass) {
 
 func hasGoSyntax(text string) bool {
 	return slices.ContainsFunc([]string{"map[", "e+0", "e+1", "<nil>", "%!"}, func(mark string) bool { return strings.Contains(text, mark) }) ||
-		goList.MatchString(text)
+		goList().MatchString(text)
 }
 
 func (p *pass) rawValuesIn(object *render.Object) []Finding {
@@ -178,7 +177,7 @@ func printsAs(value any, text string) bool {
 func rawIn(value any, key render.Path, output string) (any, render.Path) {
 	switch value := value.(type) {
 	case float64:
-		if text := fmt.Sprint(value); slices.Contains(goExponent.FindAllString(output, -1), text) {
+		if text := fmt.Sprint(value); slices.Contains(goExponent().FindAllString(output, -1), text) {
 			return value, key
 		}
 	case map[string]any:
@@ -224,7 +223,7 @@ func (p *pass) isWritten(text string, run printed) bool {
 }
 
 func (p *pass) badFormat(object *render.Object, run printed) (Finding, bool) {
-	if verb := goBadVerb.FindString(run.Output); verb != "" && !p.isWritten(verb, run) {
+	if verb := goBadVerb().FindString(run.Output); verb != "" && !p.isWritten(verb, run) {
 		finding := p.atAction(object, run.Action, "printf prints %s…), because an argument does not fit its verb", verb[:len(verb)-1])
 		if strings.HasSuffix(verb, "<") {
 			return finding.help("an argument is not set; give it a `default`, or make it `required`"), true

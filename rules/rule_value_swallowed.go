@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -98,7 +97,7 @@ func isFilledConstant(word parse.Node) bool {
 }
 
 // zeroMatters are the fields for which 0 or false is not what Kubernetes assumes without them.
-var zeroMatters = regexp.MustCompile(`\b(replicas|minReplicaCount|idleReplicaCount|revisionHistoryLimit|backoffLimit|ttlSecondsAfterFinished|` +
+var zeroMatters = lazyRegexp(`\b(replicas|minReplicaCount|idleReplicaCount|revisionHistoryLimit|backoffLimit|ttlSecondsAfterFinished|` +
 	`(successful|failed)JobsHistoryLimit|terminationGracePeriodSeconds|maxUnavailable|maxSurge|minAvailable|runAsUser|runAsGroup|fsGroup|` +
 	`stabilizationWindowSeconds|cooldownPeriod|automountServiceAccountToken|enableServiceLinks|allowPrivilegeEscalation|hostUsers): *$`)
 
@@ -128,7 +127,7 @@ func (p *pass) checkGuard(t outlined, s *outline.Statement, ref outline.Ref) {
 		// Where the chart's default is true, the program's own is likely to be.
 		undoesDefault := key.Lookup(t.evaluator.Values) == false && defaultAt(t.member, key) != nil && defaultAt(t.member, key).Value == "true"
 		isSetting := ref.IsItem && len(ref.Below) == 0
-		if (isSetting || undoesDefault || zeroMatters.MatchString(before)) && p.isOverride(t.member, key) {
+		if (isSetting || undoesDefault || zeroMatters().MatchString(before)) && p.isOverride(t.member, key) {
 			finding := t.at(ref.Node, "%s is set to %v, but this condition leaves it out", key, key.Lookup(t.evaluator.Values))
 			p.report(p.withKey(finding, t.member.Scope.Child(key...)).help("whatever reads it then takes its own default; %s", testForUnset))
 		}

@@ -18,29 +18,29 @@ func valuesAdvice(line string) string {
 
 // engineAdvice is what to do about the errors whose text alone tells the cause. $1 is the pattern's group.
 var engineAdvice = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	help    string
 }{
-	{regexp.MustCompile(`unexpected "}"`), "an action ends with two braces: }}"},
-	{regexp.MustCompile(`unexpected "\\\\"`), "an action runs before YAML is read, so the quotes inside it need no backslash"},
-	{regexp.MustCompile(`malformed character constant`), `strings in a template need double quotes: "text"`},
+	{lazyRegexp(`unexpected "}"`), "an action ends with two braces: }}"},
+	{lazyRegexp(`unexpected "\\\\"`), "an action runs before YAML is read, so the quotes inside it need no backslash"},
+	{lazyRegexp(`malformed character constant`), `strings in a template need double quotes: "text"`},
 	{
-		regexp.MustCompile(`undefined variable "(\$(?:labels|value|externalLabels))"`),
+		lazyRegexp(`undefined variable "(\$(?:labels|value|externalLabels))"`),
 		"if this {{ … }} is meant for Prometheus, print it as text: {{ `{{ $1 }}` }}",
 	},
-	{regexp.MustCompile(`wrong number of args for (include|tpl): want 2 got 1`), "$1 needs a context as its second argument, usually the dot"},
+	{lazyRegexp(`wrong number of args for (include|tpl): want 2 got 1`), "$1 needs a context as its second argument, usually the dot"},
 	{
-		regexp.MustCompile(`incompatible types for comparison|expected int; got float64`),
+		lazyRegexp(`incompatible types for comparison|expected int; got float64`),
 		"numbers are floats in values files and integers in templates; convert the value with int, or with toString to compare it with text",
 	},
-	{regexp.MustCompile(`expected string; got (?:float64|int64|bool)`), "the value is not text; convert it with toString, or quote it in the values"},
-	{regexp.MustCompile(`range can't iterate over`), "range needs a list or a map, and the values give a single value"},
+	{lazyRegexp(`expected string; got (?:float64|int64|bool)`), "the value is not text; convert it with toString, or quote it in the values"},
+	{lazyRegexp(`range can't iterate over`), "range needs a list or a map, and the values give a single value"},
 }
 
 func adviceOn(message string) string {
 	for _, advice := range engineAdvice {
-		if match := advice.pattern.FindStringSubmatchIndex(message); match != nil {
-			return string(advice.pattern.ExpandString(nil, advice.help, message, match))
+		if match := advice.pattern().FindStringSubmatchIndex(message); match != nil {
+			return string(advice.pattern().ExpandString(nil, advice.help, message, match))
 		}
 	}
 	return ""

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,9 +14,9 @@ import (
 
 var (
 	// failedChain is the field chain that the engine could not follow, and the step of it that failed.
-	failedChain  = regexp.MustCompile(`^(\$\w*|\([^:]*\))?((?:\.\w+)*): (?:nil pointer evaluating interface \{\}\.|can't evaluate field )(\w+)`)
-	variableName = regexp.MustCompile(`\$\w+`)
-	helperCalled = regexp.MustCompile(`\b(?:include|template)\s+"([^"]+)"\s+(.*)`)
+	failedChain  = lazyRegexp(`^(\$\w*|\([^:]*\))?((?:\.\w+)*): (?:nil pointer evaluating interface \{\}\.|can't evaluate field )(\w+)`)
+	variableName = lazyRegexp(`\$\w+`)
+	helperCalled = lazyRegexp(`\b(?:include|template)\s+"([^"]+)"\s+(.*)`)
 )
 
 // emptyLookup finds a nil that comes from lookup, on the blamed line or through variables.
@@ -26,7 +25,7 @@ func (d *diagnosis) emptyLookup() bool {
 		return false
 	}
 	subject := d.source.Text[d.lineStart:d.lineEnd]
-	if match := failedChain.FindStringSubmatch(d.Message); match != nil && !strings.HasPrefix(match[1], "(") {
+	if match := failedChain().FindStringSubmatch(d.Message); match != nil && !strings.HasPrefix(match[1], "(") {
 		subject = match[1]
 	}
 	call, found := d.lookupBehind(subject, d.lineEnd)
@@ -42,23 +41,23 @@ func (d *diagnosis) emptyLookup() bool {
 	return true
 }
 
-var lookupCall = regexp.MustCompile(`\blookup\s`)
+var lookupCall = lazyRegexp(`\blookup\s`)
 
 // lookupBehind finds the call of lookup in some text, or in what its variables were last given before an offset.
 func (d *diagnosis) lookupBehind(text string, before int) (actions.Action, bool) {
-	wanted := variableName.FindAllString(text, -1)
-	isDirect := lookupCall.MatchString(text)
+	wanted := variableName().FindAllString(text, -1)
+	isDirect := lookupCall().MatchString(text)
 	for _, action := range slices.Backward(d.actions) {
 		if action.Start >= before {
 			continue
 		}
 		left, right, assigns := strings.Cut(action.Body, "=")
 		name := strings.TrimRight(left, ": ")
-		if assigns = assigns && slices.Contains(wanted, name); (isDirect || assigns) && lookupCall.MatchString(action.Body) {
+		if assigns = assigns && slices.Contains(wanted, name); (isDirect || assigns) && lookupCall().MatchString(action.Body) {
 			return action, true
 		}
 		if assigns {
-			wanted = append(slices.DeleteFunc(wanted, func(other string) bool { return other == name }), variableName.FindAllString(right, -1)...)
+			wanted = append(slices.DeleteFunc(wanted, func(other string) bool { return other == name }), variableName().FindAllString(right, -1)...)
 		}
 	}
 	return actions.Action{}, false
@@ -66,7 +65,7 @@ func (d *diagnosis) lookupBehind(text string, before int) (actions.Action, bool)
 
 // wrongHelperArgument blames the call of a helper that reads a field which its argument lacks.
 func (d *diagnosis) wrongHelperArgument() bool {
-	match := failedChain.FindStringSubmatch(d.Message)
+	match := failedChain().FindStringSubmatch(d.Message)
 	if match == nil || len(match[1]) > 1 || match[2] == "" {
 		return false
 	}
@@ -76,7 +75,7 @@ func (d *diagnosis) wrongHelperArgument() bool {
 		return false
 	}
 	for i, call := range d.Related {
-		called := helperCalled.FindStringSubmatch(call.Text)
+		called := helperCalled().FindStringSubmatch(call.Text)
 		// A helper that hands on its own dot is as sound as the one that it calls.
 		if called == nil || d.isInHelper(call) && i+1 < len(d.Related) && strings.HasPrefix(called[2], ". ") {
 			continue
@@ -87,7 +86,7 @@ func (d *diagnosis) wrongHelperArgument() bool {
 		isContext := len(steps) > 1 && slices.Contains(builtInObjects, steps[1])
 		if source, member := d.pass.templateAt(call); source != nil && isContext {
 			d.Help = fmt.Sprintf("it expects the top-level context under %q", steps[0])
-			if start, end, found := newDiagnosis(d.pass, source, member, inFile(call, "")).findOnLine(helperWithRoot); found {
+			if start, end, found := newDiagnosis(d.pass, source, member, inFile(call, "")).findOnLine(helperWithRoot()); found {
 				d.Fixes = []Fix{replacing(source, start, end, fmt.Sprintf("(dict %q $)", steps[0]), "pass it in a dict")}
 			}
 		}
@@ -96,7 +95,7 @@ func (d *diagnosis) wrongHelperArgument() bool {
 	return false
 }
 
-var helperWithRoot = regexp.MustCompile(`\b(?:include|template)\s+"[^"]*"\s+([.$])(?:$|[\s|)])`)
+var helperWithRoot = lazyRegexp(`\b(?:include|template)\s+"[^"]*"\s+([.$])(?:$|[\s|)])`)
 
 func (d *diagnosis) isInHelper(place render.Location) bool {
 	return strings.HasPrefix(path.Base(place.File), "_")

@@ -16,19 +16,19 @@ import (
 const inTpl = "in the text given to tpl, "
 
 var (
-	unknownRoot      = regexp.MustCompile(`^\$?\.(\w+)\.[.\w]+: nil pointer`)
-	missingRootField = regexp.MustCompile(`can't evaluate field (Values|Release|Chart|Files|Capabilities|Template) in type|` +
+	unknownRoot      = lazyRegexp(`^\$?\.(\w+)\.[.\w]+: nil pointer`)
+	missingRootField = lazyRegexp(`can't evaluate field (Values|Release|Chart|Files|Capabilities|Template) in type|` +
 		`^\.(Values|Release|Chart|Files|Capabilities|Template)\.(\w+)[.\w]*: nil pointer evaluating interface \{\}\.(\w+)`)
-	nilMap            = regexp.MustCompile(`^(?:` + inTpl + `)?\$?\.Values\.([.\w]+): nil pointer`)
-	notAMap           = regexp.MustCompile(`^\$?\.Values\.([.\w]+): can't evaluate field`)
-	helperWithDot     = regexp.MustCompile(`\b(?:include|template)\s+"[^"]*"\s+(\.)(?:$|[\s|)])`)
-	pipedTemplateCall = regexp.MustCompile(`^(template)\s+"[^"]*"\s+[.$]\s*\|`)
-	missingHelper     = regexp.MustCompile(`no template "([^"]+)" associated|template "([^"]+)" not defined`)
-	valuesReference   = regexp.MustCompile(`\$?\.Values\.([.\w]+)`)
+	nilMap            = lazyRegexp(`^(?:` + inTpl + `)?\$?\.Values\.([.\w]+): nil pointer`)
+	notAMap           = lazyRegexp(`^\$?\.Values\.([.\w]+): can't evaluate field`)
+	helperWithDot     = lazyRegexp(`\b(?:include|template)\s+"[^"]*"\s+(\.)(?:$|[\s|)])`)
+	pipedTemplateCall = lazyRegexp(`^(template)\s+"[^"]*"\s+[.$]\s*\|`)
+	missingHelper     = lazyRegexp(`no template "([^"]+)" associated|template "([^"]+)" not defined`)
+	valuesReference   = lazyRegexp(`\$?\.Values\.([.\w]+)`)
 )
 
 func (d *diagnosis) reboundDot() bool {
-	match := missingRootField.FindStringSubmatch(d.Message)
+	match := missingRootField().FindStringSubmatch(d.Message)
 	if match == nil || match[3] != match[4] {
 		return false
 	}
@@ -47,7 +47,7 @@ func (d *diagnosis) reboundDot() bool {
 			continue
 		}
 		caller := newDiagnosis(d.pass, source, member, inFile(call, ""))
-		if start, end, block, found := caller.inReboundBlock(helperWithDot); found {
+		if start, end, block, found := caller.inReboundBlock(helperWithDot()); found {
 			caller.Related = append([]render.Location{d.Location}, slices.Delete(slices.Clone(d.Related), i, i+1)...)
 			caller.blame(start, end)
 			caller.Message = fmt.Sprintf("the helper reads %s, but inside `%s` the dot is no longer the top-level context", name, block)
@@ -72,7 +72,7 @@ func (d *diagnosis) inReboundBlock(pattern *regexp.Regexp) (start, end int, open
 }
 
 func (d *diagnosis) pipedTemplate() bool {
-	start, end, found := d.findOnLine(pipedTemplateCall)
+	start, end, found := d.findOnLine(pipedTemplateCall())
 	if !found || !strings.Contains(d.Message, "wrong type for value") {
 		return false
 	}
@@ -88,7 +88,7 @@ func (d *diagnosis) unsetArgument() bool {
 		return false
 	}
 	d.Help = "a function was given a value that is not set; set it, or give it a `default`"
-	for _, reference := range valuesReference.FindAllStringSubmatch(d.source.Text[d.lineStart:d.lineEnd], -1) {
+	for _, reference := range valuesReference().FindAllStringSubmatch(d.source.Text[d.lineStart:d.lineEnd], -1) {
 		key := d.member.Scope.Child(strings.Split(reference[1], ".")...)
 		if value, _ := key.Get(d.pass.Values); value == nil {
 			d.Help = fmt.Sprintf("%s is not set; set it in the values, or give it a `default`", key)
@@ -100,7 +100,7 @@ func (d *diagnosis) unsetArgument() bool {
 
 // scalarForMap finds a value such as `image: nginx` where the template reads image.tag.
 func (d *diagnosis) scalarForMap() bool {
-	match := notAMap.FindStringSubmatch(d.Message)
+	match := notAMap().FindStringSubmatch(d.Message)
 	if match == nil {
 		return false
 	}
@@ -117,7 +117,7 @@ func (d *diagnosis) scalarForMap() bool {
 }
 
 func (d *diagnosis) misspeltRoot() bool {
-	match := unknownRoot.FindStringSubmatch(d.Message)
+	match := unknownRoot().FindStringSubmatch(d.Message)
 	if match == nil {
 		return false
 	}
@@ -129,7 +129,7 @@ func (d *diagnosis) misspeltRoot() bool {
 }
 
 func (d *diagnosis) unsetMap() bool {
-	match := nilMap.FindStringSubmatch(d.Message)
+	match := nilMap().FindStringSubmatch(d.Message)
 	if match == nil {
 		return false
 	}
@@ -166,7 +166,7 @@ func (d *diagnosis) relateTplText() {
 }
 
 func (d *diagnosis) unknownHelper() bool {
-	match := missingHelper.FindStringSubmatch(d.Message)
+	match := missingHelper().FindStringSubmatch(d.Message)
 	if match == nil {
 		return false
 	}
@@ -186,7 +186,7 @@ func (d *diagnosis) unknownHelper() bool {
 
 func (d *diagnosis) requiredValue() bool {
 	for _, action := range d.onLine() {
-		keys := valuesReference.FindAllStringSubmatch(action.Body, -1)
+		keys := valuesReference().FindAllStringSubmatch(action.Body, -1)
 		if len(keys) == 0 || !strings.Contains(action.Body, "required ") {
 			continue
 		}

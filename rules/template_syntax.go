@@ -51,7 +51,7 @@ func (d *diagnosis) missingEnd() bool {
 
 var (
 	builtInObjects    = []string{"Values", "Release", "Chart", "Files", "Capabilities", "Template"}
-	undefinedFunction = regexp.MustCompile(`function "(\w+)" not defined`)
+	undefinedFunction = lazyRegexp(`function "(\w+)" not defined`)
 	// helm4Functions maps the functions that only Helm 4 has to the nearest one that both have.
 	helm4Functions  = map[string]string{"mustToYaml": "toYaml", "mustToToml": "toToml"}
 	commonFunctions = strings.Fields(`b64dec b64enc contains default dict empty fromJson fromYaml hasKey include indent index
@@ -60,7 +60,7 @@ var (
 )
 
 func (d *diagnosis) unknownFunction() bool {
-	match := undefinedFunction.FindStringSubmatch(d.Message)
+	match := undefinedFunction().FindStringSubmatch(d.Message)
 	if match == nil {
 		return false
 	}
@@ -88,10 +88,10 @@ func (d *diagnosis) unknownFunction() bool {
 	return true
 }
 
-var dashedKey = regexp.MustCompile(`((?:\$\w*)?(?:\.\w+)+-\w[-.\w]*)`)
+var dashedKey = lazyRegexp(`((?:\$\w*)?(?:\.\w+)+-\w[-.\w]*)`)
 
 func (d *diagnosis) dashInKey() bool {
-	start, end, found := d.findOnLine(dashedKey)
+	start, end, found := d.findOnLine(dashedKey())
 	if !found || !strings.Contains(d.Message, "U+002D") {
 		return false
 	}
@@ -108,10 +108,10 @@ func (d *diagnosis) dashInKey() bool {
 	return true
 }
 
-var curlyQuotes = regexp.MustCompile(`([“”‘’])`)
+var curlyQuotes = lazyRegexp(`([“”‘’])`)
 
 func (d *diagnosis) curlyQuote() bool {
-	start, end, found := d.findOnLine(curlyQuotes)
+	start, end, found := d.findOnLine(curlyQuotes())
 	if found {
 		d.blame(start, end)
 		d.Message, d.Help = "an action has a typographic quote", `strings in a template need plain " quotes`

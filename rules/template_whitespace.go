@@ -14,9 +14,9 @@ import (
 
 var (
 	indentCall  = regexp.MustCompile(`\b(n?indent)\s+(\d+)`)
-	helperCall  = regexp.MustCompile(`\b(include|template|tpl|printf?|fail)\b`)
-	leadingKey  = regexp.MustCompile(`^\s*\n\s*(\w+:)`)
-	blockOutput = regexp.MustCompile(`\b(toYaml|toYamlPretty|toPrettyJson|toToml|include|Files\.Get|AsConfig)\b`)
+	helperCall  = lazyRegexp(`\b(include|template|tpl|printf?|fail)\b`)
+	leadingKey  = lazyRegexp(`^\s*\n\s*(\w+:)`)
+	blockOutput = lazyRegexp(`\b(toYaml|toYamlPretty|toPrettyJson|toToml|include|Files\.Get|AsConfig)\b`)
 )
 
 func (d *diagnosis) misindentedAction() bool {
@@ -104,7 +104,7 @@ func (d *diagnosis) eatenBreakBelow() bool {
 		if action.Start < d.lineEnd || !action.TrimsLeft || !action.TrimsRight || action.Prints() {
 			continue
 		}
-		key := leadingKey.FindStringSubmatch(d.source.Text[action.End:])
+		key := leadingKey().FindStringSubmatch(d.source.Text[action.End:])
 		if key == nil || strings.Contains(d.source.Text[:action.Start], key[1]) {
 			continue
 		}
@@ -123,7 +123,7 @@ func (d *diagnosis) eatsBreakBefore(index int) bool {
 		return false
 	}
 	// A helper may start with a line break of its own.
-	isSure := action.Start >= d.lineStart && action.Start < d.lineEnd && (call != nil || !helperCall.MatchString(action.Body))
+	isSure := action.Start >= d.lineStart && action.Start < d.lineEnd && (call != nil || !helperCall().MatchString(action.Body))
 	if !isSure && (before == "" || !d.wasJoined(before, "")) {
 		return false
 	}
@@ -132,7 +132,7 @@ func (d *diagnosis) eatsBreakBefore(index int) bool {
 	switch {
 	case call != nil:
 		d.Fixes = []Fix{replacing(d.source, action.BodyStart+call[2], action.BodyStart+call[3], "nindent", "use nindent, which starts a new line")}
-	case blockOutput.MatchString(action.Body) && action.Word() != "template":
+	case blockOutput().MatchString(action.Body) && action.Word() != "template":
 		d.Fixes = []Fix{d.withNindent(action, d.column(action))}
 	default:
 		d.Fixes = []Fix{replacing(d.source, action.Start, action.Start+len("{{-"), "{{", "drop the dash")}
@@ -175,7 +175,7 @@ func (d *diagnosis) unindentedBlock() bool {
 		action := d.actions[i]
 		call := indentCall.FindStringSubmatch(action.Body)
 		isBare := call == nil && strings.Contains(action.Body, "toYaml") && !strings.Contains(action.Body, "quote")
-		if !action.Prints() || !blockOutput.MatchString(action.Body) || action.End <= d.lineStart && !isBare {
+		if !action.Prints() || !blockOutput().MatchString(action.Body) || action.End <= d.lineStart && !isBare {
 			continue
 		}
 		line := d.source.Text[action.Start-d.column(action) : action.Start]

@@ -14,8 +14,6 @@ import (
 	"github.com/chartfit/chartfit/rules/capacity"
 )
 
-func init() { register(capacityCommand) }
-
 func capacityCommand() *cli.Command {
 	const costCategory, budgetCategory = "Cost:", "Budget:"
 	price := func(name, usage string) cli.Flag {
@@ -29,9 +27,9 @@ func capacityCommand() *cli.Command {
 		Usage:     "show what releases reserve, whether they fit quotas and nodes, and why pods are Pending",
 		ArgsUsage: "[PATH...]",
 		Flags: chartFlags(historyFlags(
-			clusterFlag(), outputFlag(report.CapacityFormats()...), failOnFlag(),
+			clusterFlag(), outputFlag(report.CapacityFormats.Names()...), failOnFlag(),
 			&cli.BoolFlag{Name: "cluster-only", Usage: "explain the cluster as it is, without the repository's releases"},
-			&cli.IntFlag{Name: "max-pods", Usage: "the cluster may hold `N` pods, finished ones included", DefaultText: "no limit"},
+			&cli.IntFlag{Name: "max-pods", Usage: "check against a limit of `N` pods in the cluster, finished ones included", DefaultText: "no limit"},
 			&cli.StringSliceFlag{Name: "node", Usage: "list the pods and containers on the node `NAME`"},
 			price("price-core", "a core costs `AMOUNT` a month"),
 			price("price-gib", "a GiB of memory costs `AMOUNT` a month"),
@@ -69,7 +67,7 @@ func runCapacity(c *cli.Context, r *run.Runner) error {
 	if err != nil {
 		return err
 	}
-	if err := report.WriteCapacity(c.App.Writer, c.String("output"), shown, useColor(c.App.Writer)); err != nil {
+	if err := report.CapacityFormats.Write(c.App.Writer, c.String("output"), shown, useColor(c.App.Writer)); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(shown.Verdicts(), func(answer capacity.Answer) bool {

@@ -13,11 +13,6 @@ import (
 	"github.com/chartfit/chartfit/rules"
 )
 
-func init() {
-	register(completionCommand)
-	register(completeCommand)
-}
-
 //go:embed completion
 var completionScripts embed.FS
 

@@ -10,8 +10,6 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/run"
 )
 
-func init() { register(doctorCommand) }
-
 func doctorCommand() *cli.Command {
 	flags := slices.DeleteFunc(chartFlags(), func(flag cli.Flag) bool {
 		return !slices.Contains([]string{"config", "no-config", "kube-context", "kubeconfig", "prometheus-service"}, flag.Names()[0])
@@ -20,9 +18,9 @@ func doctorCommand() *cli.Command {
 		Name:  "doctor",
 		Usage: "check that a Prometheus has the metrics that the advice needs",
 		Flags: append(flags, prometheusFlags(
-			&cli.BoolFlag{Name: "live", Usage: "examine the metrics store of the kubeconfig's cluster"},
+			&cli.BoolFlag{Name: "live", Usage: "find and check the Prometheus of the kubeconfig's cluster"},
 			&cli.StringFlag{Name: "namespace", Aliases: []string{"n"}, Usage: "look only at `NAMESPACE` (default: all)"},
-			&cli.StringFlag{Name: "env", Usage: "take the server of the configuration's environment `NAME`"},
+			&cli.StringFlag{Name: "env", Usage: "check the server that .chartfit.yaml gives for the environment `NAME`"},
 			outputFlag(report.DiagnosisFormats.Names()...),
 		)...),
 		Action: runDoctor,

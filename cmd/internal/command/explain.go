@@ -15,8 +15,6 @@ import (
 	"github.com/chartfit/chartfit/rules"
 )
 
-func init() { register(explainCommand) }
-
 func explainCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "explain",
@@ -56,7 +54,7 @@ func explanation(rule rules.Rule) string {
 		parts = append(parts, wrap(paragraph))
 	}
 	if rule.NeedsCluster {
-		parts = append(parts, "It needs cluster facts: --cluster FILE.")
+		parts = append(parts, "It needs the cluster's nodes: --cluster FILE or --live.")
 	}
 	if rule.NeedsHistory {
 		parts = append(parts, "It needs history: --history FILE or --prometheus URL.")

@@ -16,48 +16,47 @@ func init() { cli.HelpPrinter = printHelp }
 
 // A guide is what the help of a command opens with.
 type guide struct {
-	command  string
 	examples []example
 	common   string // the flags that most runs need
 }
 
 type example struct{ arguments, purpose string }
 
-// guides are in the order of the program's help, which borrows an example from each of the first three.
-var guides = []guide{
-	{"lint", []example{
+// guides are by the commands' names. The program's help borrows an example from each of the first three commands.
+var guides = map[string]guide{
+	"lint": {[]example{
 		{"./chart -f prod.yaml", "check a chart with your values"},
-		{"--base origin/main", "check the repository, and report only what this branch brings"},
-		{"./chart --explore", "also find the faults behind switches that are off"},
+		{"--base origin/main", "check the repository, and report only the findings that this branch adds"},
+		{"./chart --explore", "also check the template branches that your values leave off"},
 	}, "values set namespace release env base output fail-on fix explore cluster"},
-	{"recommend", []example{
+	"recommend": {[]example{
 		{"--prometheus http://localhost:9090", "size every release of the repository"},
 		{"./chart -f prod.yaml -n shop --release cart --prometheus http://localhost:9090 --write", "size one release, and edit prod.yaml"},
 		{"--live cart -n shop", "size an installed release, with only a kubeconfig"},
 	}, "prometheus history live values namespace release env write output profile window"},
-	{"capacity", []example{
+	"capacity": {[]example{
 		{"--live --cluster-only", "say why pods are Pending in the kubeconfig's cluster"},
 		{"./chart -f prod.yaml -n shop --release cart --cluster cluster.yaml", "see whether a release fits its quota and nodes"},
 		{"--base origin/main", "show what this branch adds in pods, CPU and memory"},
 	}, "cluster live cluster-only values namespace release env base output"},
-	{"releases", []example{
+	"releases": {[]example{
 		{"", "list the releases that chartfit finds in the repository"},
 		{"--live -A", "list those of the kubeconfig's cluster"},
 	}, "env namespace live output"},
-	{"render", []example{
+	"render": {[]example{
 		{"./chart -f prod.yaml --origins", "show the line that sets each field"},
 		{"--release cart --env prod", "print one of the repository's releases"},
 	}, "values set namespace release env origins"},
-	{"record", []example{
+	"record": {[]example{
 		{"--prometheus http://localhost:9090 --to prod.history", "save two weeks of usage for every release"},
 	}, "prometheus to window values namespace release env"},
-	{"doctor", []example{
+	"doctor": {[]example{
 		{"--prometheus http://localhost:9090", "see which metrics the server has, and what the advice loses without the others"},
-		{"--live", "do that for the metrics store of the kubeconfig's cluster"},
+		{"--live", "find the Prometheus of the kubeconfig's cluster, and check it"},
 	}, "prometheus live namespace selector window env output"},
-	{"explain", []example{{"request-above-limit", "explain one rule"}, {"", "list all rules"}}, ""},
-	{"init", []example{{"", "start a configuration from the charts in this folder"}}, ""},
-	{"completion", []example{{"fish", "print the script that completes chartfit's commands in fish"}}, ""},
+	"explain":    {[]example{{"request-above-limit", "explain one rule"}, {"", "list all rules"}}, ""},
+	"init":       {[]example{{"", "start a configuration from the charts in this folder"}}, ""},
+	"completion": {[]example{{"fish", "print the script that completes chartfit's commands in fish"}}, ""},
 }
 
 const commonHeading = "Common flags:"
@@ -67,10 +66,6 @@ var sharedCategories = []string{releaseCategory, valuesCategory, historyCategory
 
 // flagClutter is the second spelling of a repeatable flag, and the default of a switch.
 var flagClutter = regexp.MustCompile(` \[ -.*? \]| \(default: false\)`)
-
-func guideIndex(command *cli.Command) int {
-	return slices.IndexFunc(guides, func(g guide) bool { return g.command == command.Name })
-}
 
 func printHelp(w io.Writer, _ string, subject any) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -85,8 +80,8 @@ func printHelp(w io.Writer, _ string, subject any) {
 
 func printProgramHelp(w io.Writer, app *cli.App) {
 	fmt.Fprintf(w, "%s: %s\n\nExamples:\n", app.HelpName, app.Usage)
-	for _, g := range guides[:3] {
-		printExample(w, app.HelpName+" "+g.command, g.examples[0])
+	for _, command := range app.Commands[:3] {
+		printExample(w, app.HelpName+" "+command.Name, guides[command.Name].examples[0])
 	}
 	fmt.Fprint(w, "\nCommands:\n")
 	for _, command := range app.VisibleCommands() {
@@ -100,9 +95,8 @@ func printProgramHelp(w io.Writer, app *cli.App) {
 
 func printCommandHelp(w io.Writer, command *cli.Command) {
 	fmt.Fprintf(w, "%s: %s\n", command.HelpName, command.Usage)
-	var g guide
-	if i := guideIndex(command); i >= 0 {
-		g = guides[i]
+	g := guides[command.Name]
+	if len(g.examples) > 0 {
 		fmt.Fprint(w, "\nExamples:\n")
 	}
 	for _, e := range g.examples {

@@ -11,12 +11,12 @@ import (
 func TestEachCommandsHelpOpensWithExamplesAndListsEachFlagOnce(t *testing.T) {
 	app := newApp()
 	for _, command := range app.VisibleCommands() {
-		i := guideIndex(command)
-		if i < 0 || len(guides[i].examples) == 0 {
+		g := guides[command.Name]
+		if len(g.examples) == 0 {
 			t.Errorf("%s has no example in guides", command.Name)
 			continue
 		}
-		for _, e := range guides[i].examples {
+		for _, e := range g.examples {
 			if _, err := flagsFirst(app, append([]string{"chartfit", command.Name}, strings.Fields(e.arguments)...)); err != nil {
 				t.Errorf("%s %s: %v", command.Name, e.arguments, err)
 			}
@@ -30,7 +30,7 @@ func TestEachCommandsHelpOpensWithExamplesAndListsEachFlagOnce(t *testing.T) {
 				listed = append(listed, strings.TrimSuffix(strings.Fields(rest)[0], ","))
 			}
 		}
-		if common := strings.Fields(guides[i].common); len(listed) < len(common) || !slices.Equal(listed[:len(common)], common) {
+		if common := strings.Fields(g.common); len(listed) < len(common) || !slices.Equal(listed[:len(common)], common) {
 			t.Errorf("%s lists %v, which does not start with %v", command.Name, listed, common)
 		}
 		unlisted := func(flag cli.Flag) bool { return !slices.Contains(listed, flag.Names()[0]) }

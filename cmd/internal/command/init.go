@@ -2,19 +2,12 @@ package command
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/chartfit/chartfit/cmd/internal/config"
-	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/cmd/internal/run"
-	"github.com/chartfit/chartfit/cmd/internal/safefile"
-	"github.com/chartfit/chartfit/cmd/internal/workdir"
 )
-
-func init() { register(initCommand) }
 
 func initCommand() *cli.Command {
 	return &cli.Command{
@@ -33,28 +26,10 @@ func runInit(c *cli.Context) error {
 		_, err := c.App.Writer.Write(config.Schema)
 		return err
 	}
-	if path, exists := config.Find(workdir.Absolute("."), workdir.Absolute(".")); exists {
-		return fmt.Errorf("%s exists already", workdir.Relative(path))
-	}
 	pool, err := poolOf(c)
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
-	survey, err := run.Survey(c.Context, pool, queryOf(c).Render.Limits)
-	if err != nil {
-		return err
-	}
-	if err := safefile.Write(config.Name, config.Starter(survey), workdir.Absolute(".")); err != nil {
-		return err
-	}
-	if above, exists := config.Find(workdir.Absolute(".."), workdir.Repository(".", ".")); exists {
-		noticef(c, "runs in this folder now leave out %s", workdir.Relative(above))
-	}
-	holds := "with " + report.Plural(len(survey.Charts), "chart")
-	if len(survey.Tools) > 0 {
-		holds = "without the releases that " + strings.Join(survey.Tools, " or ") + " declares, which each run finds"
-	}
-	noticef(c, "wrote %s %s; read it, then run `chartfit lint`", config.Name, holds)
-	return nil
+	return run.Init(c.Context, pool, queryOf(c).Render.Limits, func(text string) { noticef(c, "%s", text) })
 }

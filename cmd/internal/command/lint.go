@@ -6,16 +6,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/chartfit/chartfit/cmd/internal/baseline"
 	"github.com/chartfit/chartfit/cmd/internal/edit"
-	"github.com/chartfit/chartfit/cmd/internal/estate"
 	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/cmd/internal/run"
 	"github.com/chartfit/chartfit/cmd/internal/verdict"
 	"github.com/chartfit/chartfit/cmd/internal/workdir"
 )
-
-func init() { register(lintCommand) }
 
 func lintCommand() *cli.Command {
 	return &cli.Command{
@@ -26,17 +22,17 @@ func lintCommand() *cli.Command {
 			destinationsFlag(),
 			failOnFlag(),
 			&cli.BoolFlag{Name: "fail-on-skipped", Usage: "exit 1 if a release could not be checked"},
-			&cli.BoolFlag{Name: "fix", Usage: "make the edits that have one right answer, and report what is left"},
+			&cli.BoolFlag{Name: "fix", Usage: "apply the automatic fixes, and report what is left"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "with --fix, only print the edits as a diff"},
 			clusterFlag(),
 			baseFlag("report only the findings that are new since the git branch or commit `REF`"),
-			&cli.BoolFlag{Name: "tracked", Usage: "check only what git tracks, and pass if that is nothing"},
+			&cli.BoolFlag{Name: "tracked", Usage: "check only the charts and releases that git tracks, as a pre-commit hook should"},
 			profileFlag(),
 			excludeFlag(),
-			&cli.BoolFlag{Name: "explore", Usage: "also render with switches turned on and empty keys filled"},
+			&cli.BoolFlag{Name: "explore", Usage: "also render with other values, to check the branches that yours leave off"},
 			&cli.BoolFlag{Name: "ci-values", Usage: "also check each chart with each of its ci/*-values.yaml files"},
 			&cli.StringFlag{Name: "baseline", Usage: "accept the known findings that `FILE` lists", TakesFile: true},
-			&cli.BoolFlag{Name: "update-baseline", Usage: "write the present findings to the baseline"},
+			&cli.BoolFlag{Name: "update-baseline", Usage: "write the current findings to the baseline"},
 		)...),
 		Before: checkLintFlags,
 		Action: func(c *cli.Context) error {
@@ -66,11 +62,11 @@ func runLint(c *cli.Context, r *run.Runner) error {
 		return err
 	}
 	r.Explore = c.Bool("explore")
-	known, err := openBaseline(c, r.Estate)
+	known, err := r.OpenBaseline(c.String("baseline"), c.Bool("update-baseline"))
 	if err != nil {
 		return err
 	}
-	destinations, err := destinationsOf(c, r.Estate, known.path)
+	destinations, err := destinationsOf(c, r.Estate, known.Path)
 	if err != nil {
 		return err
 	}
@@ -92,7 +88,7 @@ func runLint(c *cli.Context, r *run.Runner) error {
 	if err != nil {
 		return err
 	}
-	if err := known.apply(c, result, r.Repository); err != nil {
+	if err := r.ApplyBaseline(known, result); err != nil {
 		return err
 	}
 	result.Drop(atBase)
@@ -113,72 +109,28 @@ func runLint(c *cli.Context, r *run.Runner) error {
 	return nil
 }
 
-// fix mends what it can, and returns the verdict that then holds.
+// fix makes the edits that it can, and returns the verdict that then holds.
 func fix(c *cli.Context, r *run.Runner, before *verdict.Verdict) (*verdict.Verdict, error) {
 	editor := edit.New(r)
-	mended, err := editor.Fix(before.Findings)
+	fixed, err := editor.Fix(before.Findings)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(mended) == 0:
+	case len(fixed) == 0:
 		r.Noticef("nothing was fixed")
 		return before, nil
 	case c.Bool("dry-run"):
-		r.Noticef("--fix would fix %s", report.Plural(len(mended), "finding"))
+		r.Noticef("--fix would fix %s", report.Plural(len(fixed), "finding"))
 		return before, printDiff(c, editor)
 	}
 	if err := editor.Write(); err != nil {
 		return nil, err
 	}
-	for _, finding := range mended {
+	for _, finding := range fixed {
 		r.Noticef("fixed %s at %s:%d", finding.Rule, finding.Location.File, finding.Location.Line)
 	}
 	if err := r.Reload(); err != nil {
 		return nil, err
 	}
 	return r.Lint()
-}
-
-func printDiff(c *cli.Context, editor *edit.Editor) error {
-	diff, err := editor.Diff()
-	if err != nil {
-		return err
-	}
-	return printExact(c, diff)
-}
-
-// baselineFile holds the findings that do not fail a run. Its path is empty if there is none.
-type baselineFile struct {
-	path    string
-	entries []baseline.Entry
-}
-
-func openBaseline(c *cli.Context, e *estate.Estate) (file baselineFile, err error) {
-	if file.path = c.String("baseline"); file.path == "" && e.Config.Baseline != "" {
-		file.path, err = e.Config.Locate(e.Config.Baseline)
-		file.path = workdir.Relative(file.path)
-	}
-	switch {
-	case err != nil:
-	case file.path != "":
-		file.entries, err = baseline.Read(file.path, e.Repository, c.Bool("update-baseline"))
-	case c.Bool("update-baseline"):
-		err = errors.New("--update-baseline needs --baseline FILE, or baseline in the configuration")
-	}
-	return file, err
-}
-
-// apply takes the known findings out of a verdict. With --update-baseline that is all of them.
-func (f baselineFile) apply(c *cli.Context, result *verdict.Verdict, repository string) error {
-	if c.Bool("update-baseline") {
-		f.entries = result.UpdatedBaseline(f.entries)
-		if err := baseline.Write(f.path, repository, f.entries); err != nil {
-			return err
-		}
-		noticef(c, "%s now holds %s", f.path, report.Plural(len(f.entries), "finding"))
-	}
-	if mended := result.ApplyBaseline(f.entries); mended > 0 {
-		noticef(c, "%s holds %s that this run did not find; drop them with --update-baseline", f.path, report.Plural(mended, "finding"))
-	}
-	return nil
 }

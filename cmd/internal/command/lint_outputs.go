@@ -21,8 +21,8 @@ type destination struct{ format, file string }
 func destinationsFlag() cli.Flag {
 	return choiceFlag{&cli.StringSliceFlag{
 		Name: "output", Aliases: []string{"o"}, KeepSpace: true,
-		Usage: "print as `FORMAT`, or save with FORMAT=FILE: " + strings.Join(report.Names(), ", "),
-	}, report.Names()}
+		Usage: "print as `FORMAT`, or save with FORMAT=FILE: " + strings.Join(report.LintFormats.Names(), ", "),
+	}, report.LintFormats.Names()}
 }
 
 // destinationsOf reads the -o flags, and checks them before any work is done. Stdout comes first.
@@ -33,8 +33,8 @@ func destinationsOf(c *cli.Context, e *estate.Estate, baseline string) ([]destin
 		switch {
 		case !toFile && strings.Contains(format, "."):
 			return nil, fmt.Errorf("-o takes a format; to write a file, give -o FORMAT=%s", format)
-		case !slices.Contains(report.Names(), format):
-			return nil, fmt.Errorf("unknown format %q%s", format, suggest.Among(format, report.Names()))
+		case !slices.Contains(report.LintFormats.Names(), format):
+			return nil, fmt.Errorf("unknown format %q%s", format, suggest.Among(format, report.LintFormats.Names()))
 		case toFile && file == "":
 			return nil, fmt.Errorf("-o %s needs a file name after the =", word)
 		case !toFile && stdoutIsSet && format != all[0].format:
@@ -62,10 +62,10 @@ func (to destination) write(c *cli.Context, result *report.Report, repository st
 				noticef(c, "skipped %s", skipped)
 			}
 		}
-		return report.Write(c.App.Writer, to.format, result, useColor(c.App.Writer))
+		return report.LintFormats.Write(c.App.Writer, to.format, result, useColor(c.App.Writer))
 	}
 	var data bytes.Buffer
-	if err := report.Write(&data, to.format, result, false); err != nil {
+	if err := report.LintFormats.Write(&data, to.format, result, false); err != nil {
 		return err
 	}
 	return safefile.Write(to.file, data.Bytes(), safefile.Confine(to.file, repository))

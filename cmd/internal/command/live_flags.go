@@ -22,10 +22,10 @@ func liveFlags() []cli.Flag {
 	}
 	return []cli.Flag{
 		&cli.BoolFlag{Name: "live", Usage: "read releases, nodes, quotas and usage from the kubeconfig's cluster", Category: liveCategory},
-		&cli.BoolFlag{Name: "all-namespaces", Aliases: []string{"A"}, Usage: "with --live, take the releases of every namespace", Category: liveCategory},
+		&cli.BoolFlag{Name: "all-namespaces", Aliases: []string{"A"}, Usage: "with --live, select the releases of every namespace", Category: liveCategory},
 		text("kube-context", "use the kubeconfig's context `NAME`"),
 		text("kubeconfig", "read the kubeconfig from `FILE`"),
-		text("chart", "render the one release with `CHART`, in place of the chart that Helm stored"),
+		text("chart", "render one installed release with `CHART`, instead of the chart that Helm stored"),
 		text("prometheus-service", "read usage from the Service `NAMESPACE/NAME[:PORT]`"),
 	}
 }

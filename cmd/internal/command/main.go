@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -37,11 +36,6 @@ var errFindings = errors.New("there are findings")
 
 // version is set by the linker in a release.
 var version string
-
-var commands []func() *cli.Command
-
-// register adds a command. Each command's file calls it from init.
-func register(command func() *cli.Command) { commands = append(commands, command) }
 
 // Main runs a command line, whose first word is the program, and returns the exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
@@ -86,17 +80,18 @@ func newApp() *cli.App {
 		ExitErrHandler:            func(*cli.Context, error) {},
 		OnUsageError:              usageError,
 		Action:                    unknownCommand,
+		Commands: []*cli.Command{
+			lintCommand(), recommendCommand(), capacityCommand(), releasesCommand(), renderCommand(), recordCommand(),
+			doctorCommand(), explainCommand(), initCommand(), completionCommand(), completeCommand(),
+		},
 	}
 	if isPlugin() {
 		app.HelpName = "helm chartfit"
 	}
-	for _, build := range commands {
-		command := build()
+	for _, command := range app.Commands {
 		command.OnUsageError = usageError
 		command.HideHelpCommand = true // a chart may be called "help"
-		app.Commands = append(app.Commands, command)
 	}
-	slices.SortFunc(app.Commands, func(a, b *cli.Command) int { return guideIndex(a) - guideIndex(b) })
 	return app
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 func profileFlag() cli.Flag {
-	return newChoiceFlag("profile", "leave as much headroom as `PROFILE` does", string(recommend.Balanced), string(recommend.Lean), string(recommend.Safe))
+	return newChoiceFlag("profile", "size with the headroom of `PROFILE`", string(recommend.Balanced), string(recommend.Lean), string(recommend.Safe))
 }
 
 func excludeFlag() cli.Flag {
@@ -21,10 +21,10 @@ func excludeFlag() cli.Flag {
 // controlFlags say how far the advice may go, followed by the command's own flags.
 func controlFlags(own ...cli.Flag) []cli.Flag {
 	return append(own,
-		newChoiceFlag("only", "change amounts only in this `DIRECTION`", string(recommend.Both), string(recommend.Raises), string(recommend.Cuts)),
-		&cli.StringFlag{Name: "max-cut", Usage: "lower no amount by more than `PERCENT`, such as 30%"},
+		newChoiceFlag("only", "make only changes of this `KIND`", string(recommend.Both), string(recommend.Raises), string(recommend.Cuts)),
+		&cli.StringFlag{Name: "max-cut", Usage: "never lower a value by more than `PERCENT`, such as 30%"},
 		newChoiceFlag("min-confidence", "leave advice below this `LEVEL` of confidence out of the patch", string(recommend.Low), string(recommend.Medium), string(recommend.High)),
-		&cli.Float64Flag{Name: "growth", Usage: "advise for `FACTOR` times the demand", Value: 1},
+		&cli.Float64Flag{Name: "growth", Usage: "size for `FACTOR` times the recorded usage", Value: 1},
 		excludeFlag(),
 	)
 }

@@ -14,8 +14,6 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/verdict"
 )
 
-func init() { register(recommendCommand) }
-
 const diffFormat = "diff"
 
 func recommendCommand() *cli.Command {
@@ -25,9 +23,9 @@ func recommendCommand() *cli.Command {
 		ArgsUsage: "[PATH...]",
 		Flags: chartFlags(historyFlags(controlFlags(
 			outputFlag(append(advice.Names(), diffFormat)...),
-			&cli.BoolFlag{Name: "write", Usage: "edit each release's values file"},
-			&cli.StringFlag{Name: "write-to", Usage: "edit `FILE` instead, for one release; with -o diff, only print the edit", TakesFile: true},
-			&cli.IntFlag{Name: "top", Usage: "list the `N` largest savings, besides the releases at risk", DefaultText: "all"},
+			&cli.BoolFlag{Name: "write", Usage: "write the changes to each release's values files"},
+			&cli.StringFlag{Name: "write-to", Usage: "write one release's changes to `FILE`; with -o diff, only print the edit", TakesFile: true},
+			&cli.IntFlag{Name: "top", Usage: "list only the releases at risk and the `N` largest savings", DefaultText: "all"},
 			newChoiceFlag("fail-on", "exit 1 if a release is in this `STATE`", verdict.AdviceFailures()...),
 			profileFlag(),
 			clusterFlag(),
@@ -75,14 +73,14 @@ func runRecommend(c *cli.Context, r *run.Runner) error {
 	onlyPatch := format == "values" || format == diffFormat
 	if onlyPatch {
 		// The patch alone would leave these unsaid.
-		for _, notice := range advice.EstateNotices(result) {
+		for _, notice := range advice.Notices(result) {
 			r.Noticef("%s", notice)
 		}
 	}
 	var failure error
 	switch {
 	case edits && len(r.Releases) == 1 && len(unwritten) > 0:
-		failure = fmt.Errorf("%s is not changed: %w", editor.Aim(), unwritten[0].Reason)
+		failure = fmt.Errorf("%s is not changed: %w", editor.Target(), unwritten[0].Reason)
 	case edits && format == diffFormat:
 		failure = printDiff(c, editor)
 	}
@@ -106,7 +104,7 @@ func runRecommend(c *cli.Context, r *run.Runner) error {
 		r.Noticef("wrote %s", path)
 	}
 	if edits && len(editor.Files()) == 0 {
-		r.Noticef("nothing to change in %s", editor.Aim())
+		r.Noticef("nothing to change in %s", editor.Target())
 	}
 	if reasons := verdict.FailAdvice(result, c.String("fail-on")); len(reasons) > 0 {
 		r.Noticef("--fail-on %s: %s", c.String("fail-on"), strings.Join(reasons, ", "))

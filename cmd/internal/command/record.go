@@ -9,8 +9,6 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/run"
 )
 
-func init() { register(recordCommand) }
-
 func recordCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "record",

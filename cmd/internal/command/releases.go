@@ -7,8 +7,6 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/run"
 )
 
-func init() { register(releasesCommand) }
-
 func releasesCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "releases",

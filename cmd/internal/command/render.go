@@ -8,8 +8,6 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/run"
 )
 
-func init() { register(renderCommand) }
-
 func renderCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "render",

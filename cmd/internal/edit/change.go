@@ -76,8 +76,8 @@ func (p *proposal) room(key render.Path, value any) float64 {
 	return amount
 }
 
-// lists reports whether the advice names a field among its side effects.
-func (p *proposal) lists(object render.ObjectID, field render.Path) bool {
+// listsSideEffect reports whether the advice names a field among its side effects.
+func (p *proposal) listsSideEffect(object render.ObjectID, field render.Path) bool {
 	return slices.ContainsFunc(p.Report.SideEffects, func(effect recommend.SideEffect) bool {
 		return effect.Object.Kind == object.Kind && effect.Field == field.String()
 	})

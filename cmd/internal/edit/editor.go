@@ -27,8 +27,8 @@ type Editor struct {
 	edited draft
 	// reached holds the real paths of all that a file or folder leads to.
 	reached map[string][]string
-	// named is the file of --write-to. extra is the same, if the only release does not read it yet.
-	named, extra string
+	// writeTo is the file of --write-to. addedLayer is the same, if the release does not read it yet.
+	writeTo, addedLayer string
 	// held says, a sentence each, which keys stay as they are for the sake of another release.
 	held []string
 }
@@ -70,7 +70,7 @@ func (e *Editor) open(path string, release estate.Release, from draft) ([]byte, 
 
 // confine is the folder that an edit may not leave. Only a file on the command line may lie elsewhere.
 func (e *Editor) confine(path string, release estate.Release) string {
-	named := append(slices.Clone(e.runner.Query().Render.ValuesFiles), e.named)
+	named := append(slices.Clone(e.runner.Query().Render.ValuesFiles), e.writeTo)
 	switch {
 	case slices.ContainsFunc(named, func(file string) bool { return file != "" && workdir.Absolute(file) == workdir.Absolute(path) }):
 		return cmp.Or(safefile.Confine(path, release.Render.Repository), safefile.Confine(path, e.runner.Repository))
@@ -101,10 +101,10 @@ func (e *Editor) Files() (paths []string) {
 // Held says which changes were left out for the sake of another release.
 func (e *Editor) Held() []string { return e.held }
 
-// Aim names what an edit would have gone to, for a message that there is none.
-func (e *Editor) Aim() string {
+// Target names what an edit would have gone to, for a message that there is none.
+func (e *Editor) Target() string {
 	if releases := e.runner.Releases; len(releases) == 1 {
-		return cmp.Or(e.named, releases[0].LastValuesFile(), releases[0].ChartValues(), releases[0].Chart.Name)
+		return cmp.Or(e.writeTo, releases[0].LastValuesFile(), releases[0].ChartValues(), releases[0].Chart.Name)
 	}
 	return "any file"
 }

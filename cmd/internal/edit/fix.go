@@ -14,11 +14,11 @@ import (
 	"github.com/chartfit/chartfit/rules"
 )
 
-// mostRounds bounds the chain of fixes that each bring the next to light, as in a loop over many large numbers.
+// mostRounds bounds a chain of fixes that each reveal the next, as in a loop over many large numbers.
 const mostRounds = 100
 
-// Fix makes the automatic fixes of the selected releases that harm no reader, and returns the findings that they mend.
-func (e *Editor) Fix(findings []report.Finding) (mended []rules.Finding, err error) {
+// Fix makes the automatic fixes of the selected releases that harm no reader, and returns the findings that they fix.
+func (e *Editor) Fix(findings []report.Finding) (fixed []rules.Finding, err error) {
 	var charts []string
 	for _, f := range findings {
 		if f.Fixable() && !slices.Contains(charts, f.Chart) {
@@ -31,19 +31,19 @@ func (e *Editor) Fix(findings []report.Finding) (mended []rules.Finding, err err
 		if err := f.run(); err != nil {
 			return nil, err
 		}
-		mended = append(mended, f.mended...)
+		fixed = append(fixed, f.fixed...)
 	}
-	return mended, nil
+	return fixed, nil
 }
 
-// fixer mends the selected releases of one chart.
+// fixer fixes the selected releases of one chart.
 type fixer struct {
 	*Editor
 	chart    string
 	releases []estate.Release
 	// states are those of the releases with the edits so far, by their keys.
 	states map[string]job.State
-	mended []rules.Finding
+	fixed  []rules.Finding
 	// tried counts a finding's fixes that did not hold, and reasons says why the first did not.
 	tried   map[identity]int
 	reasons map[identity]string
@@ -73,7 +73,7 @@ func (f *fixer) run() error {
 	rounds := 0
 	for attempts := f.untried(); len(attempts) > 0; attempts = f.untried() {
 		if rounds++; rounds > mostRounds {
-			f.runner.Noticef("%s: each fix brought another to light, %d times; run --fix again for the rest", f.chart, mostRounds)
+			f.runner.Noticef("%s still has fixable findings after %d rounds; run --fix again for the rest", f.chart, mostRounds)
 			break
 		}
 		if _, err := f.keepSome(attempts); err != nil {
@@ -203,7 +203,7 @@ func (f *fixer) try(attempts []attempt) (reason string, err error) {
 	f.note(readers)
 	f.edited = next
 	for _, a := range attempts {
-		f.mended = append(f.mended, a.Finding)
+		f.fixed = append(f.fixed, a.Finding)
 	}
 	return "", nil
 }
@@ -228,7 +228,7 @@ func (f *fixer) apply(attempts []attempt) (draft, error) {
 	return next, nil
 }
 
-// harm says what is wrong with the fixes for one reader: they may change only the fields of its own findings that they mend.
+// harm says what is wrong with the fixes for one reader: they may change only the fields of its own findings that they fix.
 func harm(r *reader, attempts []attempt) string {
 	isLeft := func(finding rules.Finding) bool {
 		return slices.ContainsFunc(r.After.Findings, func(left rules.Finding) bool { return identify(left) == identify(finding) })
@@ -236,30 +236,32 @@ func harm(r *reader, attempts []attempt) string {
 	if slices.ContainsFunc(attempts, func(a attempt) bool { return a.release.Key == r.before.Key && isLeft(a.Finding) }) {
 		return "the edit does not remove the finding"
 	}
-	mended := slices.DeleteFunc(slices.Clone(r.Before.Findings), func(finding rules.Finding) bool {
+	fixed := slices.DeleteFunc(slices.Clone(r.Before.Findings), func(finding rules.Finding) bool {
 		return isLeft(finding) || !slices.ContainsFunc(attempts, func(a attempt) bool {
 			return a.Rule == finding.Rule && a.Location.Line == finding.Location.Line && workdir.Real(a.Location.File) == workdir.Real(finding.Location.File)
 		})
 	})
 	switch {
-	case r.before.Skipped != "" && hasSameValues(r) && !r.readsWhole(), r.Before.Failure != "" && (r.before.Selected || r.before.Assumed || len(mended) > 0):
-		return ""
+	case r.before.Skipped != "" && hasSameValues(r) && !r.readsWhole():
+		return "" // its part of the file is untouched
+	case r.Before.Failure != "" && (r.before.Selected || r.before.Assumed || len(fixed) > 0):
+		return "" // it did not render before, so there is nothing to compare with
 	case r.unproven() != "":
 		return r.unproven()
 	case r.After.Failure != "" && r.before.Selected:
 		return "the chart does not render with the edit"
 	case r.After.Failure != "":
 		return fmt.Sprintf("%s does not render with the edit", r.before)
-	case r.Before.Failure != "", slices.ContainsFunc(mended, func(finding rules.Finding) bool { return finding.Object.Kind == "" }):
+	case r.Before.Failure != "", slices.ContainsFunc(fixed, func(finding rules.Finding) bool { return finding.Object.Kind == "" }):
 		return "" // the fault hid a part of the file, so there is no telling what should come of it
 	case r.Reshaped != "":
 		return fmt.Sprintf("in %s the edit would %s", r.before, r.Reshaped)
 	}
-	if f, isNew := r.newError(); isNew && !slices.ContainsFunc(mended, func(m rules.Finding) bool { return m.Object == f.Object }) {
+	if f, isNew := r.newError(); isNew && !slices.ContainsFunc(fixed, func(m rules.Finding) bool { return m.Object == f.Object }) {
 		return fmt.Sprintf("the edit would bring %s the error %s: %s", r.before, f.Rule, f.Message)
 	}
 	for _, d := range r.Differences {
-		if !slices.ContainsFunc(mended, func(m rules.Finding) bool { return m.Object == d.Object && overlap(m.Field, d.Field) }) {
+		if !slices.ContainsFunc(fixed, func(m rules.Finding) bool { return m.Object == d.Object && overlap(m.Field, d.Field) }) {
 			return fmt.Sprintf("in %s the edit would also change %s of %s", r.before, d.Field, d.Object)
 		}
 	}

@@ -54,8 +54,8 @@ func (e *Editor) readers(before, after draft) ([]*reader, error) {
 		if delete(byKey, old.Key); !found {
 			edited, edited.Broken = old, "the edit removes its declaration"
 		}
-		if e.extra != "" && old.Selected {
-			edited.Render.Layers = append(slices.Clip(edited.Render.Layers), render.ValuesLayer{File: e.extra})
+		if e.addedLayer != "" && old.Selected {
+			edited.Render.Layers = append(slices.Clip(edited.Render.Layers), render.ValuesLayer{File: e.addedLayer})
 		}
 		files := e.readAmong(edited, changed)
 		if len(files) == 0 {

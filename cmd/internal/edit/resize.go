@@ -35,7 +35,7 @@ type resizer struct {
 // enough for each, and their reports are made again for that value. file is that of --write-to, or empty.
 func (e *Editor) Resize(advised []*run.Advice, file string) ([]Unwritten, error) {
 	z := &resizer{Editor: e, proposals: map[string]*proposal{}, byLayer: map[string][]*change{}}
-	e.named = file
+	e.writeTo = file
 	if err := z.gather(advised, file); err != nil {
 		return nil, err
 	}
@@ -59,8 +59,8 @@ func (e *Editor) Resize(advised []*run.Advice, file string) ([]Unwritten, error)
 			unwritten = append(unwritten, Unwritten{advice.Release, refused})
 		}
 	}
-	if e.extra != "" && len(e.changes()) > 0 {
-		e.runner.Noticef("for it to take effect, pass -f %s after any other values file", e.extra)
+	if e.addedLayer != "" && len(e.changes()) > 0 {
+		e.runner.Noticef("for it to take effect, pass -f %s after any other values file", e.addedLayer)
 	}
 	err := z.reportSharing(advised, readers)
 	for _, warning := range z.sumWarnings {
@@ -85,7 +85,7 @@ func (z *resizer) gather(advised []*run.Advice, file string) error {
 		for i, layer := range layers {
 			id, key := estate.LayerID(layer), advice.Layout.Keys[i]
 			if file != "" && z.layersOf(advice.Release)[id] == "" {
-				z.extra = layer.File
+				z.addedLayer = layer.File
 			}
 			at := slices.IndexFunc(z.byLayer[id], func(c *change) bool { return slices.Equal(c.key, key.Key) })
 			if at < 0 {
@@ -103,7 +103,7 @@ func (z *resizer) gather(advised []*run.Advice, file string) error {
 
 // inFile puts a change's file before a reason, unless the run is about that file alone.
 func (z *resizer) inFile(c *change, reason string) string {
-	if workdir.Real(c.layer.File) == workdir.Real(z.Aim()) {
+	if workdir.Real(c.layer.File) == workdir.Real(z.Target()) {
 		return reason
 	}
 	return fmt.Sprintf("in %s, %s", c.layer.File, reason)

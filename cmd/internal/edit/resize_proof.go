@@ -22,7 +22,7 @@ func (z *resizer) prove() (readers []*reader, again bool, err error) {
 	for _, r := range readers {
 		wanted[r], read[r] = z.proposalOf(r, readers), z.changesReadBy(r)
 	}
-	// A release that lives beside the edit, as in another document, needs no render if its own values are known to stay.
+	// A release that reads another part of an edited file needs no render, if its own values are known to stay.
 	readers = slices.DeleteFunc(readers, func(r *reader) bool { return len(read[r]) == 0 && hasSameValues(r) })
 	err = z.compare(readers, func(r *reader) (patch map[string]any, keys []render.Path) {
 		for _, c := range read[r] {
@@ -54,6 +54,8 @@ func (z *resizer) prove() (readers []*reader, again bool, err error) {
 	return readers, len(holds) > 0, nil
 }
 
+// hasSameValues compares the values that discovery worked out. Those say all only if every layer has them, and the chart
+// is not edited; for a skipped release nothing more can be known.
 func hasSameValues(r *reader) bool {
 	isExpanded := !slices.ContainsFunc(r.before.Render.Layers, func(layer render.ValuesLayer) bool { return layer.Values == "" })
 	sameValues := func(a, b render.ValuesLayer) bool { return a.Values == b.Values }
@@ -111,7 +113,7 @@ func (z *resizer) faults(r *reader, read []*change) (faults []fault) {
 	case isNew:
 		faults = append(faults, fault{fmt.Sprintf("it would bring %s the error %s: %s", r.before, f.Rule, f.Message), f.Key})
 	}
-	if z.extra != "" && r.before.Selected {
+	if z.addedLayer != "" && r.before.Selected {
 		// The file has other values too, which is the user's business.
 		if len(r.Shortfalls) > 0 || slices.ContainsFunc(r.Differences, func(d job.Difference) bool { return d.IsSize }) {
 			return []fault{{text: "its other values alter the result; pass it with -f too, so that the advice allows for them"}}
@@ -126,14 +128,14 @@ func (z *resizer) faults(r *reader, read []*change) (faults []fault) {
 	}
 	for _, d := range r.Differences {
 		isListed := func(c *change) bool {
-			return slices.ContainsFunc(c.offers, func(o offer) bool { return o.from.lists(d.Object, d.Field) })
+			return slices.ContainsFunc(c.offers, func(o offer) bool { return o.from.listsSideEffect(d.Object, d.Field) })
 		}
 		own := z.proposals[r.before.Key]
 		if d.IsSize && own.decidesAlone(read) {
 			return append(faults, fault{text: fmt.Sprintf("the edit would not give %s of %s the proposed value", d.Field, d.Object)})
 		}
 		isIntended := d.IsSize && (len(read) > 0 || own != nil)
-		if !isIntended && !slices.ContainsFunc(read, isListed) && (own == nil || !own.lists(d.Object, d.Field)) {
+		if !isIntended && !slices.ContainsFunc(read, isListed) && (own == nil || !own.listsSideEffect(d.Object, d.Field)) {
 			return append(faults, fault{text: fmt.Sprintf("in %s it would also change %s of %s", r.before, d.Field, d.Object)})
 		}
 	}
@@ -160,7 +162,7 @@ func (z *resizer) shortfalls(r *reader) (faults []fault) {
 	return faults
 }
 
-// blame finds the shared keys that cause faults with another release's value.
+// blame finds the shared keys that cause a reader's faults by taking another release's value, each with its fault.
 func blame(own *proposal, read []*change, faults []fault) map[*change]string {
 	blamed := map[*change]string{}
 	for _, f := range faults {

@@ -124,7 +124,7 @@ func (r router) best(advice *run.Advice, key job.PatchKey, top int) (render.Valu
 		}
 		// Of the files given with -f, nothing says who else reads the earlier ones.
 		isOwn := len(r.readers[estate.LayerID(layers[i])]) <= 1
-		rank := []int{count(isOwn), count(isOwn && advice.IsDeclared()) * key.In[i].Steps, count(workdir.Exists(layers[i].File))}
+		rank := []int{oneIf(isOwn), oneIf(isOwn && advice.IsDeclared()) * key.In[i].Steps, oneIf(workdir.Exists(layers[i].File))}
 		if slices.Compare(rank, bestRank) >= 0 {
 			best, bestRank = i, rank
 		}
@@ -146,7 +146,7 @@ func (r router) best(advice *run.Advice, key job.PatchKey, top int) (render.Valu
 	return render.ValuesLayer{}, fmt.Errorf("cannot edit %s, which %s; name one with --write-to", layers[locked].File, advice.Layout.Locks[locked])
 }
 
-func count(is bool) int {
+func oneIf(is bool) int {
 	if is {
 		return 1
 	}

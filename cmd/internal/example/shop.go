@@ -55,17 +55,17 @@ func web(random *rand.Rand, visits []float64) history.Workload {
 	c.StartupCPU = 0.45
 	workload := history.Workload{Target: targetOf("Deployment", "shop-web"), StartupDelay: 25 * time.Second}
 	workload.HPAName = "shop-web"
-	pods, wishes := float64(least), make([]float64, 5)
+	pods, desired := float64(least), make([]float64, 5)
 	for slot, level := range visits {
 		demand := 3 * level
 		c.set(slot, pods, demand/pods, (235+60*level+4*random.Float64())*mi)
 		workload.Replicas, workload.MaxReplicas = append(workload.Replicas, float32(pods)), append(workload.MaxReplicas, most)
 
-		wishes[slot%len(wishes)] = pods
+		desired[slot%len(desired)] = pods
 		if ratio := demand / (pods * request * target); math.Abs(ratio-1) > 0.1 {
-			wishes[slot%len(wishes)] = math.Ceil(ratio * pods)
+			desired[slot%len(desired)] = math.Ceil(ratio * pods)
 		}
-		pods = min(max(slices.Max(wishes), least), most)
+		pods = min(max(slices.Max(desired), least), most)
 	}
 	workload.Containers = []history.Container{c.finish()}
 	return workload

@@ -24,7 +24,7 @@ func (r *Report) inRepository(file string) (string, bool) {
 }
 
 // anchor is where a CI system shows a finding: its own place, or else the top of the repository's
-// file where it can be mended.
+// file where it can be fixed.
 func (r *Report) anchor(f Finding) (at render.Location, isOwn bool) {
 	at = f.Location
 	at.Line, at.Column = max(at.Line, 1), max(at.Column, 1)

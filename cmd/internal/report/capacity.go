@@ -27,7 +27,8 @@ type CapacityResult interface {
 	versioned() any
 }
 
-var capacityFormats = Formats[CapacityResult]{
+// CapacityFormats are the formats of `chartfit capacity`.
+var CapacityFormats = Formats[CapacityResult]{
 	Text:       func(w io.Writer, c CapacityResult, color bool) error { return c.page().writeText(w, color) },
 	"markdown": Colorless(func(w io.Writer, c CapacityResult) error { return c.page().writeMarkdown(w) }),
 	"json":     Colorless(func(w io.Writer, c CapacityResult) error { return EncodeJSON(w, c.versioned()) }),
@@ -45,20 +46,12 @@ func (c Capacity) versioned() any {
 	}{capacityVersion{1}, c}
 }
 
-// CapacityFormats lists the formats of WriteCapacity, the default first.
-func CapacityFormats() []string { return capacityFormats.Names() }
-
 // Verdicts are the answers that decide the exit code: with a base, only what the change brings.
 func (c Capacity) Verdicts() []capacity.Answer {
 	if c.Change != nil {
 		return c.Change.Answers
 	}
 	return c.Answers
-}
-
-// WriteCapacity writes the result in one of CapacityFormats.
-func WriteCapacity(w io.Writer, format string, c CapacityResult, color bool) error {
-	return capacityFormats.Write(w, format, c, color)
 }
 
 // capacityPage is what text and Markdown both show.

@@ -8,26 +8,22 @@ import (
 	"github.com/chartfit/chartfit/rules/capacity"
 )
 
+const nothingChanges = "The change leaves pods, requests and limits as they are."
+
+func changeHeader() []string {
+	return []string{"", "Pods", "CPU requests", "Memory requests", costColumn}
+}
+
 func (c Capacity) changeTables() (tables []Table, notes []string) {
 	if len(c.Change.Workloads) == 0 {
-		return nil, []string{"The change leaves pods, requests and limits as they are."}
+		return nil, []string{nothingChanges}
 	}
-	table := Table{Header: []string{"", "Pods", "CPU requests", "Memory requests"}}
-	if c.Prices.Given() {
-		table.Header = append(table.Header, costColumn)
-	}
+	table := Table{Header: changeHeader()}
 	limitsOnly := func(was, is capacity.Stages[capacity.Reserved]) bool {
 		return reflect.DeepEqual(was.Rollout.Requests, is.Rollout.Requests) && !reflect.DeepEqual(was.Rollout.Limits, is.Rollout.Limits)
 	}
 	for _, w := range c.Change.Workloads {
-		group := RowGroup{Heading: c.nameOf(w.ObjectID), Remark: w.Status}
-		before, after := stagesOf(w.Before), stagesOf(w.After)
-		for stage := range after {
-			adds := stage == 0 || before[stage].Pods != before[stage-1].Pods || after[stage].Pods != after[stage-1].Pods
-			if adds && before[stage].Pods+after[stage].Pods > 0 {
-				group.Rows = append(group.Rows, changeRow(c.Prices, stage, before[stage], after[stage]))
-			}
-		}
+		group := RowGroup{Heading: c.nameOf(w.ObjectID), Remark: w.Status, Rows: changeRows(c.Prices, w.Before, w.After, false)}
 		if w.Status == "changed" && limitsOnly(w.Before, w.After) {
 			group.Remark = "limits changed"
 		}
@@ -38,7 +34,19 @@ func (c Capacity) changeTables() (tables []Table, notes []string) {
 		total.Rows = append(total.Rows, changeRow(c.Prices, stage, before[stage], after))
 	}
 	table.Groups = append(table.Groups, total)
-	return []Table{table}, nil
+	return []Table{withCostIf(c.Prices, table)}, nil
+}
+
+// changeRows has a row for each stage that differs in its pods from the one before. One with no pods at all is kept if evenEmpty is set.
+func changeRows(prices capacity.Prices, was, is capacity.Stages[capacity.Reserved], evenEmpty bool) (rows [][]Cell) {
+	before, after := stagesOf(was), stagesOf(is)
+	for stage := range after {
+		differs := stage == 0 || before[stage].Pods != before[stage-1].Pods || after[stage].Pods != after[stage-1].Pods
+		if differs && (evenEmpty || before[stage].Pods+after[stage].Pods > 0) {
+			rows = append(rows, changeRow(prices, stage, before[stage], after[stage]))
+		}
+	}
+	return rows
 }
 
 func changeRow(prices capacity.Prices, stage int, before, after capacity.Reserved) []Cell {

@@ -67,10 +67,7 @@ func (c Capacity) refusalTables() []Table {
 		}
 		var rows [][]Cell
 		for _, refusal := range alike {
-			nodes := names[refusal][0]
-			if more := len(names[refusal]) - 1; more > 0 {
-				nodes += fmt.Sprintf(" and %d more", more)
-			}
+			nodes := strings.Join(FirstFew(names[refusal], 1), " ")
 			rows = append(rows, []Cell{{Text: nodes}, amountCell("", float64(refusal.Fit)), {Text: refusal.Reason}})
 		}
 		same := slices.IndexFunc(tables, func(table Table) bool { return slices.EqualFunc(table.Groups[0].Rows, rows, slices.Equal) })

@@ -1,13 +1,10 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/fatih/color"
-	"github.com/jedib0t/go-pretty/v6/text"
 
 	"github.com/chartfit/chartfit/cmd/internal/markdown"
 	"github.com/chartfit/chartfit/rules/capacity"
@@ -19,17 +16,17 @@ var answerColors = map[capacity.Severity]color.Attribute{
 
 // writeText puts the answers after the tables, where a terminal leaves them in view.
 func (page capacityPage) writeText(w io.Writer, useColor bool) error {
-	p := printer{Writer: bufio.NewWriter(w), color: useColor}
-	p.line(p.paint(page.title, color.Bold))
+	p := NewPrinter(w, useColor)
+	p.Line(p.Paint(page.title, color.Bold))
 	for _, table := range page.tables {
-		p.line()
-		p.table(table)
+		p.Line()
+		p.Table(table)
 	}
 	for _, answer := range page.answers {
-		p.line()
-		p.line(p.paint(string(answer.Severity), answerColors[answer.Severity], color.Bold), p.paint(": "+answer.Summary, color.Bold))
+		p.Line()
+		p.Line(p.Paint(string(answer.Severity), answerColors[answer.Severity], color.Bold), p.Paint(": "+answer.Summary, color.Bold))
 		if at := answer.Location; at.File != "" {
-			p.line("  ", p.paint("-->", color.FgBlue), " ", Plain(fmt.Sprintf("%s:%d:%d", at.File, at.Line, at.Column)))
+			p.Line("  ", p.Paint("-->", color.FgBlue), " ", Plain(fmt.Sprintf("%s:%d:%d", at.File, at.Line, at.Column)))
 		}
 		for _, detail := range answer.Details {
 			p.wrapped("  ", detail)
@@ -40,21 +37,11 @@ func (page capacityPage) writeText(w io.Writer, useColor bool) error {
 	}
 	for i, note := range page.notes {
 		if i == 0 {
-			p.line()
+			p.Line()
 		}
 		p.wrapped("", note, color.Faint)
 	}
 	return p.Flush()
-}
-
-func (p printer) wrapped(indent, sentences string, attributes ...color.Attribute) {
-	const width = 110
-	for line := range strings.SplitSeq(text.WrapSoft(Plain(sentences), width), "\n") {
-		if line = noLogCommand(strings.TrimRight(line, " ")); len(attributes) > 0 {
-			line = p.paint(line, attributes...)
-		}
-		p.line(indent, line)
-	}
 }
 
 // writeMarkdown puts the answers first, and leaves out what would not fit in a comment.
@@ -65,14 +52,7 @@ func (page capacityPage) writeMarkdown(w io.Writer) error {
 		out.Add(markdownAnswer(answer))
 	}
 	for _, table := range page.tables {
-		head, rows := table.Markdown()
-		if table.Title != "" {
-			head = "### " + markdown.Text(Plain(table.Title)) + "\n\n" + head
-		}
-		out.Add("\n" + head)
-		for _, row := range rows {
-			out.Add(row)
-		}
+		table.AddTo(&out)
 	}
 	for _, note := range page.notes {
 		out.Add("\n" + markdown.Text(Plain(note)) + "\n")

@@ -96,7 +96,7 @@ func (s CapacitySum) page() capacityPage {
 		if table := s.changeTable(); len(table.Groups) > 1 {
 			page.tables = []Table{table}
 		} else {
-			page.notes = append(page.notes, "The change leaves pods, requests and limits as they are.")
+			page.notes = append(page.notes, nothingChanges)
 		}
 		return page
 	}
@@ -147,15 +147,9 @@ func (s CapacitySum) releaseTable() Table {
 
 // changeTable has the releases that the change alters, and the total.
 func (s CapacitySum) changeTable() Table {
-	table := Table{Header: []string{"", "Pods", "CPU requests", "Memory requests", costColumn}}
+	table := Table{Header: changeHeader()}
 	add := func(name string, change *capacity.Change) {
-		group, before, after := RowGroup{Heading: name}, stagesOf(change.Before), stagesOf(change.After)
-		for stage := range after {
-			if stage == 0 || before[stage].Pods != before[stage-1].Pods || after[stage].Pods != after[stage-1].Pods {
-				group.Rows = append(group.Rows, changeRow(s.Prices, stage, before[stage], after[stage]))
-			}
-		}
-		table.Groups = append(table.Groups, group)
+		table.Groups = append(table.Groups, RowGroup{Heading: name, Rows: changeRows(s.Prices, change.Before, change.After, true)})
 	}
 	for _, release := range s.Releases {
 		if len(release.Change.Workloads) > 0 {

@@ -57,7 +57,7 @@ func ciReport(t *testing.T) *Report {
 func formatted(t *testing.T, format string, report *Report) string {
 	t.Helper()
 	var out strings.Builder
-	if err := Write(&out, format, report, false); err != nil {
+	if err := LintFormats.Write(&out, format, report, false); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -71,7 +71,7 @@ func requireEqual(t *testing.T, got, want any) {
 }
 
 func TestNoFormatCommandsTheRunnerOrTerminal(t *testing.T) {
-	for _, format := range Names() {
+	for _, format := range LintFormats.Names() {
 		for line := range strings.Lines(formatted(t, format, ciReport(t))) {
 			if strings.HasPrefix(strings.TrimSpace(line), "::error::") || strings.Contains(line, "##[") || strings.ContainsAny(line, "\x1b\x00\r") {
 				t.Errorf("%s: %q", format, line)

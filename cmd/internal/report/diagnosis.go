@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"math"
@@ -18,38 +17,38 @@ import (
 var DiagnosisFormats = Formats[*history.Diagnosis]{Text: writeDiagnosisText, "json": Colorless(writeDiagnosisJSON)}
 
 func writeDiagnosisText(w io.Writer, d *history.Diagnosis, colored bool) error {
-	p := printer{bufio.NewWriter(w), colored}
-	p.line(p.paint("Server "+d.Server, color.Bold))
+	p := NewPrinter(w, colored)
+	p.Line(p.Paint("Server "+d.Server, color.Bold))
 	p.wrapped("", diagnosisScope(d))
-	p.line()
+	p.Line()
 	table := Table{Header: []string{"evidence", "name", "status", "found"}, Labels: 3, Groups: []RowGroup{{}}}
 	for _, check := range d.Checks {
 		status := Cell{Text: string(check.Status), Alarm: check.Status == history.CheckMissing}
 		table.Groups[0].Rows = append(table.Groups[0].Rows, []Cell{{Text: check.Subject}, {Text: check.Name}, status, {Text: foundText(d, check)}})
 	}
-	p.table(table)
+	p.Table(table)
 
-	// What one setting brings back is told together, and what may well be harmless comes last.
+	// Metrics that are only absent because nothing happened, such as OOM kills, come last.
 	lacking := slices.DeleteFunc(slices.Clone(d.Checks), func(check history.Check) bool { return check.Status == history.CheckOK })
 	isUnseen := func(check history.Check) bool { return check.Status == history.CheckUnseen }
 	unseen := slices.DeleteFunc(slices.Clone(lacking), func(check history.Check) bool { return !isUnseen(check) })
 	lacking = slices.DeleteFunc(lacking, isUnseen)
 	p.losses("What the advice loses", lacking, nil)
 	p.losses("Not seen, perhaps because there is nothing to report", unseen, lacking)
-	p.line()
+	p.Line()
 	switch {
 	case d.Names == "":
-		p.line("chartfit can give no advice from this server.")
+		p.Line("chartfit can give no advice from this server.")
 	case len(lacking) == 0:
-		p.line("The server has all that the advice needs.")
+		p.Line("The server has all that the advice needs.")
 	default:
-		p.line(fmt.Sprintf("chartfit can advise from this server, though %d of %d checks fall short.", len(lacking), len(d.Checks)))
+		p.Line(fmt.Sprintf("chartfit can advise from this server, though %d of %d checks fall short.", len(lacking), len(d.Checks)))
 	}
 	return p.Flush()
 }
 
 func diagnosisScope(d *history.Diagnosis) string {
-	text := fmt.Sprintf("Looked at the %s until %s", lengthText(d.End.Sub(d.Start)), d.End.Format("2006-01-02 15:04 UTC"))
+	text := fmt.Sprintf("Looked at the %s until %s", Duration(d.End.Sub(d.Start)), Time(d.End))
 	if d.Namespace != "" {
 		text += ", in the namespace " + d.Namespace
 	}
@@ -66,14 +65,15 @@ func diagnosisScope(d *history.Diagnosis) string {
 	return text
 }
 
-func (p printer) losses(heading string, checks, told []history.Check) {
+// losses groups the checks by their fix. A fix that an earlier list has told is not repeated.
+func (p Printer) losses(heading string, checks, told []history.Check) {
 	if len(checks) > 0 {
-		p.line()
-		p.line(p.paint(heading, color.Bold))
+		p.Line()
+		p.Line(p.Paint(heading, color.Bold))
 	}
 	for i, group := range groupBy(checks, func(check history.Check) string { return check.Fix }) {
 		if i > 0 {
-			p.line()
+			p.Line()
 		}
 		for _, alike := range groupBy(group, func(check history.Check) string { return check.Loss }) {
 			var subjects []string
@@ -106,25 +106,14 @@ func foundText(d *history.Diagnosis, check history.Check) string {
 	if check.First.IsZero() {
 		return check.Found
 	}
-	text := lengthText(check.Last.Sub(check.First))
+	text := Duration(check.Last.Sub(check.First))
 	if ago := d.End.Sub(check.Last); ago > 0 {
-		text += ", until " + lengthText(ago) + " ago"
+		text += ", until " + Duration(ago) + " ago"
 	}
 	if check.Status == history.CheckPartial {
 		text += fmt.Sprintf(" (%.0f%% of the usage)", 100*check.Coverage)
 	}
 	return text
-}
-
-func lengthText(length time.Duration) string {
-	switch hours := length.Hours(); {
-	case hours < 2:
-		return Plural(int(math.Round(length.Minutes())), "minute")
-	case hours < 71:
-		return Plural(int(math.Round(hours)), "hour")
-	default:
-		return Plural(int(math.Round(hours/24)), "day")
-	}
 }
 
 type jsonCheck struct {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"strings"
@@ -17,7 +16,7 @@ var (
 
 // writeGitHub writes a workflow command for each finding, which GitHub Actions shows on its line.
 func writeGitHub(w io.Writer, report *Report) error {
-	p := printer{Writer: bufio.NewWriter(w)}
+	p := NewPrinter(w, false)
 	for _, f := range report.Findings {
 		at, isOwn := report.anchor(f)
 		fmt.Fprintf(p, "::%s file=%s,line=%d,col=%d,endColumn=%d,title=%s::%s\n",

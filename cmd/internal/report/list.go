@@ -55,18 +55,18 @@ func writeListText(w io.Writer, list *List, color bool) error {
 	if !slices.ContainsFunc(list.Releases, func(r Listed) bool { return r.Environment != "" }) {
 		table = table.Without("environment")
 	}
-	if err := table.WriteText(w, color); err != nil {
-		return err
-	}
 	footer := Plural(len(list.Releases), "release")
 	if skipped > 0 {
 		footer += fmt.Sprintf(", of which %d cannot be checked", skipped)
 	}
+	p := NewPrinter(w, color)
+	p.Table(table)
+	p.Line()
+	p.Line(footer, ".")
 	for _, phrase := range list.LeftOut {
-		footer += ".\nSkipped " + Plain(phrase)
+		p.Line("Skipped ", Plain(phrase), ".")
 	}
-	_, err := fmt.Fprintf(w, "\n%s.\n", footer)
-	return err
+	return p.Flush()
 }
 
 type jsonListed struct {

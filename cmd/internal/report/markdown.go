@@ -1,30 +1,20 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/markdown"
-	"github.com/chartfit/chartfit/rules"
 )
 
 // writeMarkdown writes a comment or job summary: the gravest findings first, as many as fit.
 func writeMarkdown(w io.Writer, report *Report) error {
-	var footer, page strings.Builder
-	p := printer{Writer: bufio.NewWriter(&footer)}
-	p.footer(report)
-	if err := p.Flush(); err != nil {
-		return err
-	}
-	summary, notes, _ := strings.Cut(footer.String(), "\n")
-	fmt.Fprintf(&page, "## chartfit\n\n%s\n", summary)
-
-	order := []rules.Severity{rules.Error, rules.Warning, rules.Note}
+	var page strings.Builder
+	fmt.Fprintf(&page, "## chartfit\n\n%s\n", Printer{}.summary(report))
 	findings := slices.Clone(report.Findings)
-	slices.SortStableFunc(findings, func(a, b Finding) int { return slices.Index(order, a.Severity) - slices.Index(order, b.Severity) })
+	slices.SortStableFunc(findings, func(a, b Finding) int { return GravestFirst(a.Severity, b.Severity) })
 	left := 0
 	for _, f := range findings {
 		section := markdownFinding(report, f)
@@ -37,7 +27,7 @@ func writeMarkdown(w io.Writer, report *Report) error {
 	if left > 0 {
 		fmt.Fprintf(&page, "\n%s did not fit here; `chartfit lint` prints all.\n", Plural(left, "more finding"))
 	}
-	for note := range strings.Lines(notes) {
+	for _, note := range (Printer{}).footnotes(report) {
 		fmt.Fprintf(&page, "\n<sub>%s</sub>\n", markdownProse(note))
 	}
 	_, err := io.WriteString(w, page.String())

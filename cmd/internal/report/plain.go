@@ -31,24 +31,3 @@ func spellOut(text, kept string) string {
 	}
 	return colonCommand.ReplaceAllString(bracketCommand.ReplaceAllString(plain.String(), "<U+0023>$1"), "$1<U+003A>$2")
 }
-
-// Plural writes a count with its noun, such as "2 errors".
-func Plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}
-
-var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// ShellWords joins words so that a POSIX shell reads each as it is.
-func ShellWords(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !shellSafe.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}

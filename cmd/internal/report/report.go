@@ -1,8 +1,7 @@
-// Package report writes a lint report, with a file for each format.
+// Package report prints the results of lint, capacity, releases and doctor, and has what report/advice shares with them.
 package report
 
 import (
-	"io"
 	"slices"
 	"strings"
 
@@ -88,7 +87,7 @@ type Finding struct {
 	With *Trigger
 }
 
-// Fixable reports whether `lint --fix` would mend the finding.
+// Fixable reports whether `lint --fix` would fix the finding.
 func (f Finding) Fixable() bool {
 	return slices.ContainsFunc(f.Fixes, func(fix rules.Fix) bool { return fix.Automatic })
 }
@@ -117,7 +116,15 @@ func (r *Report) Count(severity rules.Severity) int {
 	return count
 }
 
-var lintFormats = Formats[*Report]{
+var severities = []rules.Severity{rules.Error, rules.Warning, rules.Note}
+
+// GravestFirst orders severities.
+func GravestFirst(a, b rules.Severity) int {
+	return slices.Index(severities, a) - slices.Index(severities, b)
+}
+
+// LintFormats are the formats of `chartfit lint`.
+var LintFormats = Formats[*Report]{
 	Text:       writeText,
 	"json":     Colorless(writeJSON),
 	"sarif":    Colorless(writeSARIF),
@@ -125,12 +132,4 @@ var lintFormats = Formats[*Report]{
 	"gitlab":   Colorless(writeGitLab),
 	"junit":    Colorless(writeJUnit),
 	"markdown": Colorless(writeMarkdown),
-}
-
-// Names lists the formats, the default first.
-func Names() []string { return lintFormats.Names() }
-
-// Write writes the report in one of the formats that Names lists.
-func Write(w io.Writer, format string, report *Report, color bool) error {
-	return lintFormats.Write(w, format, report, color)
 }

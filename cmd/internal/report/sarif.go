@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/chartfit/chartfit/cmd/internal/markdown"
-	"github.com/chartfit/chartfit/cmd/internal/suppress"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
 )
@@ -21,16 +20,12 @@ func writeSARIF(w io.Writer, report *Report) error {
 	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}, Invocations: []sarifInvocation{{Successful: true}}}
 	driver := &run.Tool.Driver
 	*driver = sarifDriver{Name: "chartfit", Version: report.Version, Rules: []sarifRule{}}
-	for _, rule := range suppress.AllRules() {
+	for _, rule := range rules.All() {
 		driver.Rules = append(driver.Rules, newSARIFRule(rule))
 	}
 	for _, f := range report.Findings {
 		result := newSARIFResult(report, f)
 		result.RuleIndex = slices.IndexFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == f.Rule })
-		if result.RuleIndex < 0 { // a finding about the run itself, such as a stale suppression
-			result.RuleIndex = len(driver.Rules)
-			driver.Rules = append(driver.Rules, newSARIFRule(rules.Rule{ID: f.Rule, Severity: f.Severity, Summary: f.Rule, Explanation: f.Rule}))
-		}
 		run.Results = append(run.Results, result)
 	}
 	for _, skipped := range report.Skipped {

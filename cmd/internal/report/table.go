@@ -1,8 +1,6 @@
 package report
 
 import (
-	"bufio"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -89,16 +87,10 @@ func (t Table) columns() []columnWidths {
 	return columns
 }
 
-// WriteText writes the table for a terminal.
-func (t Table) WriteText(w io.Writer, color bool) error {
-	p := printer{bufio.NewWriter(w), color}
-	p.table(t)
-	return p.Flush()
-}
-
-func (p printer) table(t Table) {
+// Table writes a table.
+func (p Printer) Table(t Table) {
 	if t.Title != "" {
-		p.line(p.paint(t.Title, color.Bold))
+		p.Line(p.Paint(t.Title, color.Bold))
 	}
 	columns := t.columns()
 	pad := func(s string, width int) string { return strings.Repeat(" ", max(0, width-shownWidth(s))) }
@@ -106,46 +98,38 @@ func (p printer) table(t Table) {
 	for i, name := range t.Header {
 		gap := pad(name, columns[i].Text+columns[i].bar+columns[i].Share)
 		if t.isWords(i) {
-			header = append(header, "  ", p.paint(name, color.Faint), gap)
+			header = append(header, "  ", p.Paint(name, color.Faint), gap)
 		} else {
-			header = append(header, "   ", gap, p.paint(name, color.Faint))
+			header = append(header, "   ", gap, p.Paint(name, color.Faint))
 		}
 	}
-	p.line(header...)
+	p.Line(header...)
 	for _, group := range t.Groups {
 		if group.Remark != "" {
-			p.line(p.paint(noLogCommand(group.Heading), color.Bold), " ", p.paint("("+group.Remark+")", color.Faint))
+			p.Line(p.Paint(group.Heading, color.Bold), " ", p.Paint("("+group.Remark+")", color.Faint))
 		} else if group.Heading != "" {
-			p.line(p.paint(group.Heading, color.Bold))
+			p.Line(p.Paint(group.Heading, color.Bold))
 		}
 		for _, row := range group.Rows {
 			var parts []string
 			for i, cell := range row {
-				shown, bar, share := Plain(cell.Text), p.paint(cell.bar, color.FgCyan), Plain(cell.Share)
+				shown, bar, share := Plain(cell.Text), p.Paint(cell.bar, color.FgCyan), Plain(cell.Share)
 				if cell.Alarm {
-					shown, bar, share = p.paint(cell.Text, color.FgRed), p.paint(cell.bar, color.FgRed), p.paint(cell.Share, color.FgRed)
+					shown, bar, share = p.Paint(cell.Text, color.FgRed), p.Paint(cell.bar, color.FgRed), p.Paint(cell.Share, color.FgRed)
 				}
 				if c := columns[i]; t.isWords(i) {
-					parts = append(parts, "  ", noLogCommand(shown), pad(cell.Text, c.Text))
+					parts = append(parts, "  ", shown, pad(cell.Text, c.Text))
 				} else {
 					parts = append(parts, "   ", pad(cell.Text, c.Text), shown, pad(cell.bar, c.bar), bar, pad(cell.Share, c.Share), share)
 				}
 			}
-			p.line(parts...)
+			p.Line(parts...)
 		}
 	}
 }
 
-// noLogCommand keeps a CI runner from obeying text that starts a line.
-func noLogCommand(s string) string {
-	if strings.HasPrefix(strings.TrimSpace(s), "::") {
-		return strings.Replace(s, "::", "<U+003A>:", 1)
-	}
-	return s
-}
-
-// Markdown returns the table's lines. A heading goes in a column of its own.
-func (t Table) Markdown() (head string, rows []string) {
+// AddTo adds as many of the table's rows to a comment as fit. A heading goes in a column of its own.
+func (t Table) AddTo(out *markdown.Comment) {
 	line := func(cells []string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 	headed := len(t.Groups) > 0 && t.Groups[0].Heading != ""
 	var names, rules []string
@@ -159,6 +143,11 @@ func (t Table) Markdown() (head string, rows []string) {
 		}
 		names, rules = append(names, markdown.Text(Plain(name))), append(rules, rule)
 	}
+	head := line(names) + line(rules)
+	if t.Title != "" {
+		head = "### " + markdown.Text(Plain(t.Title)) + "\n\n" + head
+	}
+	out.Add("\n" + head)
 	for _, group := range t.Groups {
 		heading := "**" + markdown.Text(Plain(group.Heading)) + "** " + markdown.Text(Plain(group.Remark))
 		for _, row := range group.Rows {
@@ -169,10 +158,9 @@ func (t Table) Markdown() (head string, rows []string) {
 			for _, cell := range row {
 				cells = append(cells, cell.markdown())
 			}
-			rows = append(rows, line(append(cells, make([]string, len(names)-len(cells))...)))
+			out.Add(line(append(cells, make([]string, len(names)-len(cells))...)))
 		}
 	}
-	return line(names) + line(rules), rows
 }
 
 func (c Cell) markdown() string {

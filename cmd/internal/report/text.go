@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -16,36 +15,12 @@ import (
 
 var severityColors = map[rules.Severity]color.Attribute{rules.Error: color.FgRed, rules.Warning: color.FgYellow, rules.Note: color.FgCyan}
 
-// printer writes text for people. Only paint adds escapes, and it takes them out of its text.
-type printer struct {
-	*bufio.Writer
-	color bool
-}
-
-func (p printer) paint(text string, attributes ...color.Attribute) string {
-	return Paint(p.color, text, attributes...)
-}
-
-// Paint is Plain, in colour if that is on.
-func Paint(on bool, text string, attributes ...color.Attribute) string {
-	if !on {
-		return Plain(text)
-	}
-	style := color.New(attributes...)
-	style.EnableColor()
-	return style.Sprint(Plain(text))
-}
-
-func (p printer) line(parts ...string) {
-	fmt.Fprintln(p, strings.TrimRight(strings.Join(parts, ""), " "))
-}
-
 // WriteFindings writes findings as text, with no summary.
 func WriteFindings(w io.Writer, findings []Finding, color bool) error {
-	p := printer{bufio.NewWriter(w), color}
+	p := NewPrinter(w, color)
 	for i, finding := range findings {
 		if i > 0 {
-			p.line()
+			p.Line()
 		}
 		p.finding(finding)
 	}
@@ -53,39 +28,39 @@ func WriteFindings(w io.Writer, findings []Finding, color bool) error {
 }
 
 func writeText(w io.Writer, report *Report, color bool) error {
-	p := printer{bufio.NewWriter(w), color}
+	p := NewPrinter(w, color)
 	for _, finding := range report.Findings {
 		p.finding(finding)
-		p.line()
+		p.Line()
 	}
 	p.footer(report)
 	return p.Flush()
 }
 
-func (p printer) finding(f Finding) {
+func (p Printer) finding(f Finding) {
 	tint := severityColors[f.Severity]
 	message, rest, _ := strings.Cut(f.Message, "\n")
-	p.line(p.paint(fmt.Sprintf("%s[%s]", f.Severity, f.Rule), tint, color.Bold), p.paint(": "+message, color.Bold))
+	p.Line(p.Paint(fmt.Sprintf("%s[%s]", f.Severity, f.Rule), tint, color.Bold), p.Paint(": "+message, color.Bold))
 	p.block(rest)
-	p.line("  ", p.paint("-->", color.FgBlue), " ", Plain(fmt.Sprintf("%s:%d:%d", f.Location.File, f.Location.Line, f.Location.Column)))
+	p.Line("  ", p.Paint("-->", color.FgBlue), " ", Plain(fmt.Sprintf("%s:%d:%d", f.Location.File, f.Location.Line, f.Location.Column)))
 	if f.Location.Text != "" {
 		number := fmt.Sprintf("%4d", f.Location.Line)
 		source, indent, width := excerpt(f.Location)
-		p.line(p.paint(number+" | ", color.FgBlue), source)
-		p.line(p.paint(strings.Repeat(" ", len(number))+" | ", color.FgBlue), strings.Repeat(" ", indent),
-			p.paint(strings.Repeat("^", width), tint, color.Bold))
+		p.Line(p.Paint(number+" | ", color.FgBlue), source)
+		p.Line(p.Paint(strings.Repeat(" ", len(number))+" | ", color.FgBlue), strings.Repeat(" ", indent),
+			p.Paint(strings.Repeat("^", width), tint, color.Bold))
 	}
 	if subject := subject(f); subject != "" {
-		p.line("  in ", Plain(subject))
+		p.Line("  in ", Plain(subject))
 	}
 	p.labelled(f.where())
 	p.labelled("with", f.With.String())
 	p.labelled("key", valueHint(f))
 	p.labelled("see also", related(f))
 	if len(f.Detail) > 0 {
-		p.line()
+		p.Line()
 		p.block(strings.Join(f.Detail, "\n"))
-		p.line()
+		p.Line()
 	}
 	p.labelled("help", f.Help)
 	for i, fix := range f.Fixes {
@@ -105,18 +80,18 @@ func (p printer) finding(f Finding) {
 	}
 }
 
-func (p printer) labelled(label, text string) {
+func (p Printer) labelled(label, text string) {
 	if text != "" {
 		first, rest, _ := strings.Cut(text, "\n")
-		p.line("  ", p.paint(label+":", color.Bold), " ", Plain(first))
+		p.Line("  ", p.Paint(label+":", color.Bold), " ", Plain(first))
 		p.block(rest)
 	}
 }
 
 // block writes lines as they are, indented.
-func (p printer) block(text string) {
+func (p Printer) block(text string) {
 	for line := range strings.Lines(PlainLines(text)) {
-		p.line("      ", shorten(strings.TrimSuffix(line, "\n")))
+		p.Line("      ", shorten(strings.TrimSuffix(line, "\n")))
 	}
 }
 
@@ -184,23 +159,28 @@ func related(f Finding) string {
 			places = append(places, place(other))
 		}
 	}
-	if len(places) > most {
-		places = append(places[:most], fmt.Sprintf("and %d more", len(places)-most))
-	}
-	return strings.Join(places, ", ")
+	return strings.Join(FirstFew(places, most), ", ")
 }
 
-func (p printer) footer(report *Report) {
+func (p Printer) footer(report *Report) {
+	p.Line(p.summary(report))
+	for _, note := range p.footnotes(report) {
+		p.Line(note)
+	}
+}
+
+// summary counts what was found and what was checked.
+func (p Printer) summary(report *Report) string {
 	var counts []string
-	for _, severity := range []rules.Severity{rules.Error, rules.Warning, rules.Note} {
+	for _, severity := range severities {
 		if count := report.Count(severity); count > 0 {
-			counts = append(counts, p.paint(Plural(count, string(severity)), severityColors[severity], color.Bold))
+			counts = append(counts, p.Paint(Plural(count, string(severity)), severityColors[severity], color.Bold))
 		}
 	}
 	if len(counts) == 0 && report.Known > 0 {
-		counts = []string{p.paint("No new findings", color.FgGreen, color.Bold)}
+		counts = []string{p.Paint("No new findings", color.FgGreen, color.Bold)}
 	} else if len(counts) == 0 {
-		counts = []string{p.paint("No findings", color.FgGreen, color.Bold)}
+		counts = []string{p.Paint("No findings", color.FgGreen, color.Bold)}
 	}
 	var hidden []string
 	if report.Suppressed > 0 {
@@ -228,8 +208,11 @@ func (p printer) footer(report *Report) {
 	} else if skipped > 0 {
 		summary += "; " + Plural(skipped, "release") + " skipped"
 	}
-	p.line(summary, ".")
+	return summary + "."
+}
 
+// footnotes say what --fix can do, and what was not checked.
+func (p Printer) footnotes(report *Report) (notes []string) {
 	fixable := 0
 	for _, finding := range report.Findings {
 		if finding.Fixable() {
@@ -237,12 +220,13 @@ func (p printer) footer(report *Report) {
 		}
 	}
 	if fixable > 0 {
-		p.line("`chartfit lint --fix` can fix ", Plural(fixable, "finding"), ".")
+		notes = append(notes, "`chartfit lint --fix` can fix "+Plural(fixable, "finding")+".")
 	}
 	if branches := report.explored(); branches != nil {
-		p.line(branches.String(), ".")
+		notes = append(notes, branches.String()+".")
 	}
 	for _, skipped := range report.Skipped {
-		p.line(p.paint("Skipped "+skipped+".", color.Faint))
+		notes = append(notes, p.Paint("Skipped "+skipped+".", color.Faint))
 	}
+	return notes
 }

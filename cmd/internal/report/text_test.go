@@ -41,7 +41,7 @@ func TestTextKeepsChartTextFromTerminalsAndRunners(t *testing.T) {
 	}}}}
 	for _, color := range []bool{false, true} {
 		var text strings.Builder
-		if err := Write(&text, Text, report, color); err != nil {
+		if err := LintFormats.Write(&text, Text, report, color); err != nil {
 			t.Fatal(err)
 		}
 		for _, forbidden := range []string{"\x1b[2J", "\u009b", "\u202e", "\r", "##[", "##vso["} {

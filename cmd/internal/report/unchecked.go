@@ -11,10 +11,13 @@ type NoResult struct {
 	Failed bool `json:"failed"`
 }
 
+// Label names the release, as in prod/shop/cart.
+func (u NoResult) Label() string { return Release{u.Environment, u.Namespace, u.Release}.String() }
+
 func (u NoResult) String() string {
 	outcome := " was skipped: "
 	if u.Failed {
 		outcome = " failed: "
 	}
-	return Release{u.Environment, u.Namespace, u.Release}.String() + outcome + u.Reason
+	return u.Label() + outcome + u.Reason
 }

@@ -34,7 +34,7 @@ func (r *Runner) reachThroughPolicies(reached map[string]bool, base *estate.Base
 	if err != nil {
 		return err
 	}
-	// A chart from elsewhere is pulled only if it is near. These are about to be pulled anyway.
+	// findDemands passes over a remote chart unless it must be rendered. These are about to be pulled anyway.
 	isRemote := func(release estate.Release) bool { return release.Chart.Kind == estate.Remote }
 	for _, releases := range clusters {
 		if !slices.ContainsFunc(releases, func(release estate.Release) bool { return release.Selected && !reached[release.Key] }) {
@@ -87,7 +87,7 @@ func (r *Runner) KnownAt(base *estate.Base, now *verdict.Verdict) (map[string]bo
 			about.release = report.Release(release.ID)
 		}
 		if !hasFindings[about] {
-			continue // its base has nothing to tell
+			continue // so there is nothing to look for at the base
 		}
 		old, existed, err := base.Before(release)
 		if err != nil {

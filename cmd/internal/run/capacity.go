@@ -20,7 +20,7 @@ type CapacityOptions struct {
 	Nodes []string
 	// Base is nil without --base.
 	Base *estate.Base
-	// AsList gives the result of many releases for a selection that only happens to hold one, as programs need it.
+	// AsList keeps the shape of a result for many releases where a selection happens to hold only one, as JSON needs.
 	AsList bool
 }
 
@@ -91,7 +91,7 @@ func (r *Runner) reserve(releases []estate.Release, options CapacityOptions, bas
 	work := func(i int) {
 		s := subjects[i]
 		result, err := Do(r, job.Capacity, s.Release, job.CapacityInput{
-			Subject: s, Past: r.pasts[s.Key].History, Prices: options.Prices, Nodes: options.Nodes, WithoutNodes: isMany,
+			Subject: s, Usage: r.usage[s.Key].History, Prices: options.Prices, Nodes: options.Nodes, WithoutNodes: isMany,
 		})
 		all[i].report, all[i].err, demands[i] = result.Report, err, result.Demand
 	}

@@ -17,7 +17,7 @@ import (
 
 // HistoryOptions are what the command line says about every source of history.
 type HistoryOptions struct {
-	// Login is for each server, whose URL it lacks. HasLogin is true if it holds credentials.
+	// Login is used for every server, and has no URL. HasLogin is true if it holds credentials.
 	Login    history.Server
 	HasLogin bool
 	// Service names the cluster's metrics store, under --live. Proxy reaches it, once it is found.
@@ -51,24 +51,24 @@ func (o HistoryOptions) serverOf(source estate.HistorySource) (history.Server, e
 	return server, nil
 }
 
-// past is the history of one release, or why there is none.
-type past struct {
+// releaseUsage is the history of one release, or why there is none.
+type releaseUsage struct {
 	*history.History
 	targets []history.Target
 	err     error
 }
 
-// readHistory fills r.pasts for the subjects that have a source. It reads each source once.
+// readHistory fills r.usage for the subjects that have a source. It reads each source once.
 func (r *Runner) readHistory(subjects []job.Subject) error {
 	skipped := slices.DeleteFunc(slices.Clone(subjects), func(s job.Subject) bool { return s.Skipped == "" })
 	subjects = slices.DeleteFunc(slices.Clone(subjects), func(s job.Subject) bool {
-		_, known := r.pasts[s.Key]
+		_, known := r.usage[s.Key]
 		return known || s.Skipped != "" || !s.History.IsSet()
 	})
-	pasts := make([]past, len(subjects))
+	usage := make([]releaseUsage, len(subjects))
 	err := r.Each("listed", len(subjects), func(i int) error {
 		listed, err := Do(r, job.Workloads, subjects[i].Release, subjects[i])
-		pasts[i] = past{targets: listed.Targets, err: err}
+		usage[i] = releaseUsage{targets: listed.Targets, err: err}
 		return nil
 	})
 	if err != nil {
@@ -77,7 +77,7 @@ func (r *Runner) readHistory(subjects []job.Subject) error {
 	var sources []estate.HistorySource
 	readers := map[estate.HistorySource][]job.Subject{}
 	for i, s := range subjects {
-		if r.pasts[s.Key] = pasts[i]; pasts[i].err != nil {
+		if r.usage[s.Key] = usage[i]; usage[i].err != nil {
 			continue
 		}
 		if readers[s.History] == nil {
@@ -91,50 +91,51 @@ func (r *Runner) readHistory(subjects []job.Subject) error {
 	return r.ctx.Err()
 }
 
+// readSource reads a source for all its readers. A recording may have a part for each environment. Where two
+// environments have the same workload in the same part, neither gets any history.
 func (r *Runner) readSource(source estate.HistorySource, readers, skipped []job.Subject) {
-	parts, err := r.open(source, readers)
-	// A part is by its environment, or serves any.
-	partOf := func(s job.Subject) (string, error) {
-		if err != nil {
-			return "", err
-		}
-		return partFor(parts, s.Environment, source.Recording)
-	}
+	parts, readErr := r.open(source, readers)
 	type claim struct {
 		part     string
 		workload render.ObjectID
 	}
-	claims := map[claim][]job.Subject{}
+	claims, partOf := map[claim][]job.Subject{}, map[string]string{}
 	for _, s := range readers {
-		if part, err := partOf(s); err == nil {
-			for _, target := range r.pasts[s.Key].targets {
-				claims[claim{part, target.Workload}] = append(claims[claim{part, target.Workload}], s)
+		u := r.usage[s.Key]
+		if u.err = readErr; u.err == nil {
+			partOf[s.Key], u.err = partFor(parts, s.Environment, source.Recording)
+		}
+		if u.err == nil {
+			u.History = parts[partOf[s.Key]].For(u.targets)
+			for _, target := range u.targets {
+				c := claim{partOf[s.Key], target.Workload}
+				claims[c] = append(claims[c], s)
 			}
 		}
+		r.usage[s.Key] = u
 	}
 	for _, s := range readers {
-		p := r.pasts[s.Key]
-		var part string
-		if part, p.err = partOf(s); p.err == nil {
-			p.History = parts[part].For(p.targets)
-			for _, note := range p.Notes {
-				r.options.Notice(note)
-			}
-			for _, workload := range p.Workloads {
-				rivals := slices.Clip(claims[claim{part, workload.Workload}])
-				// A namesake that is not rendered most likely has the same workloads.
-				for _, other := range skipped {
-					if part == "" && other.History == source && other.Name == s.Name && other.Namespace == s.Namespace {
-						rivals = append(rivals, other)
-					}
-				}
-				if at := slices.IndexFunc(rivals, func(other job.Subject) bool { return other.Environment != s.Environment }); at >= 0 {
-					p = past{err: ambiguousError{s.Environment, rivals[at].Environment, workload.Workload}}
-					break
-				}
+		u, part := r.usage[s.Key], partOf[s.Key]
+		if u.err != nil {
+			continue
+		}
+		for _, note := range u.Notes {
+			r.options.Notice(note)
+		}
+		// A skipped release of the same name is not rendered, but most likely has the same workloads.
+		var namesakes []job.Subject
+		for _, other := range skipped {
+			if part == "" && other.History == source && other.Name == s.Name && other.Namespace == s.Namespace {
+				namesakes = append(namesakes, other)
 			}
 		}
-		r.pasts[s.Key] = p
+		for _, workload := range u.Workloads {
+			rivals := slices.Concat(claims[claim{part, workload.Workload}], namesakes)
+			if at := slices.IndexFunc(rivals, func(other job.Subject) bool { return other.Environment != s.Environment }); at >= 0 {
+				r.usage[s.Key] = releaseUsage{err: ambiguousError{s.Environment, rivals[at].Environment, workload.Workload}}
+				break
+			}
+		}
 	}
 }
 
@@ -164,7 +165,7 @@ func (r *Runner) open(source estate.HistorySource, readers []job.Subject) (map[s
 	}
 	var targets []history.Target
 	for _, s := range readers {
-		targets = append(targets, r.pasts[s.Key].targets...)
+		targets = append(targets, r.usage[s.Key].targets...)
 	}
 	const steps = 100
 	progress, done := r.options.Progress("Reading history: part", steps), 0
@@ -174,8 +175,8 @@ func (r *Runner) open(source estate.HistorySource, readers []job.Subject) (map[s
 			progress.Step()
 		}
 	}
-	usage, err := history.Read(r.ctx, server, targets, options)
-	return map[string]*history.History{"": usage}, err
+	all, err := history.Read(r.ctx, server, targets, options)
+	return map[string]*history.History{"": all}, err
 }
 
 // readOptionalHistory is for a command that can do without. A release that does not render gets none, and the command says why.
@@ -185,19 +186,19 @@ func (r *Runner) readOptionalHistory(subjects []job.Subject) error {
 	}
 	given := r.Query().History.Given
 	for _, s := range subjects {
-		p := r.pasts[s.Key]
+		u := r.usage[s.Key]
 		switch {
 		case !s.Selected || s.Skipped != "":
 		case !s.History.IsSet() && (given.Window != "" || given.Selector != "" || !r.options.History.Until.IsZero()):
 			r.Noticef("--window, --until and --selector do nothing without --prometheus or --history")
-		case errors.As(p.err, new(ambiguousError)):
-			r.Noticef("%s is checked without history: %v", s, p.err)
-		case p.err != nil && p.targets != nil && !errors.As(p.err, new(*RefusedError)):
-			return p.err
-		case p.History != nil:
-			for _, wanted := range p.targets {
-				if !slices.ContainsFunc(p.Workloads, func(w history.Workload) bool { return w.Workload == wanted.Workload }) {
-					r.Noticef("%s: %s", s, p.Explain(wanted))
+		case errors.As(u.err, new(ambiguousError)):
+			r.Noticef("%s is checked without history: %v", s, u.err)
+		case u.err != nil && u.targets != nil && !errors.As(u.err, new(*RefusedError)):
+			return u.err
+		case u.History != nil:
+			for _, wanted := range u.targets {
+				if !slices.ContainsFunc(u.Workloads, func(w history.Workload) bool { return w.Workload == wanted.Workload }) {
+					r.Noticef("%s: %s", s, u.Explain(wanted))
 				}
 			}
 		}
@@ -216,7 +217,7 @@ func (r *Runner) readRequiredHistory() ([]job.Subject, error) {
 	}
 	for _, s := range subjects {
 		if !s.History.IsSet() {
-			r.pasts[s.Key] = past{err: r.options.History.Missing}
+			r.usage[s.Key] = releaseUsage{err: r.options.History.Missing}
 		}
 	}
 	return subjects, r.readHistory(subjects)

@@ -44,7 +44,7 @@ func (r *Runner) check(releases []estate.Release, base *estate.Base) ([]verdict.
 		return nil, err
 	}
 	for _, s := range subjects {
-		if r.noticeForgottenNamespace(s); r.pasts[s.Key].History != nil && r.pasts[s.Key].Synthetic {
+		if r.noticeForgottenNamespace(s); r.usage[s.Key].History != nil && r.usage[s.Key].Synthetic {
 			r.Noticef("%s: the history is synthetic", s)
 		}
 	}
@@ -64,16 +64,16 @@ func (r *Runner) check(releases []estate.Release, base *estate.Base) ([]verdict.
 	return checked, r.checkTogether(subjects, checked, base)
 }
 
-// checkOne makes a finding of what keeps a declared release from being checked, so that it stops no other.
+// checkOne lints a release. If that fails for a declared one, the error becomes a finding, so that the others are still checked.
 func (r *Runner) checkOne(s job.Subject) (verdict.Result, error) {
-	input := job.LintInput{Subject: s, Past: r.pasts[s.Key].History, Policy: r.Policy, Explore: r.Explore && s.Selected}
+	input := job.LintInput{Subject: s, Usage: r.usage[s.Key].History, Policy: r.Policy, Explore: r.Explore && s.Selected}
 	result, err := Do(r, job.Lint, s.Release, input)
 	refused, isRefused := errors.AsType[*RefusedError](err)
 	if isRefused && input.Explore {
-		// A sample may have killed the worker, which is no fault of the chart.
+		// A value that was made up may have passed a limit, which is no fault of the chart.
 		input.Explore = false
 		result, err = Do(r, job.Lint, s.Release, input)
-		result.Unexplored = "with one of its samples, " + refused.Findings[0].Message
+		result.Unexplored = "with some of the values that it tried, " + refused.Findings[0].Message
 		refused, isRefused = errors.AsType[*RefusedError](err)
 	}
 	switch {

@@ -72,7 +72,7 @@ func (r *Runner) Recommend() (advised []*Advice, failed []Failure, err error) {
 	all, failures := make([]*Advice, len(subjects)), make([]error, len(subjects))
 	err = r.Each("advised on", len(subjects), func(i int) error {
 		all[i] = &Advice{Subject: subjects[i]}
-		if failures[i] = r.pasts[subjects[i].Key].err; failures[i] == nil && subjects[i].Skipped == "" {
+		if failures[i] = r.usage[subjects[i].Key].err; failures[i] == nil && subjects[i].Skipped == "" {
 			failures[i] = r.Advise(all[i], nil)
 		}
 		return nil
@@ -96,7 +96,7 @@ func (r *Runner) Recommend() (advised []*Advice, failed []Failure, err error) {
 // Advise makes a release's report, or makes it again for the values that it shares with others. It may be called concurrently.
 func (r *Runner) Advise(a *Advice, shared *recommend.Shared) error {
 	result, err := Do(r, job.Recommend, a.Release, job.RecommendInput{
-		Subject: a.Subject, Past: r.pasts[a.Key].History, Policy: r.Policy, Rules: r.Rules, Shared: shared,
+		Subject: a.Subject, Usage: r.usage[a.Key].History, Policy: r.Policy, Rules: r.Rules, Shared: shared,
 	})
 	if err == nil {
 		a.Report, a.Layout = result.Report, result.Layout

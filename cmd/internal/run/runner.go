@@ -59,8 +59,8 @@ type Runner struct {
 	ctx      context.Context
 	options  Options
 	clusters map[string]parsedCluster
-	// pasts are by the releases' keys.
-	pasts map[string]past
+	// usage is by the releases' keys.
+	usage map[string]releaseUsage
 	// summed holds the keys of the releases that were added up with others.
 	summed map[string]bool
 	// selectedBeside holds, by a release's key, a selected release of the same cluster. It is nil until it is needed.
@@ -79,7 +79,7 @@ func Start(ctx context.Context, query estate.Query, options Options) (*Runner, e
 	if options.Debug == nil {
 		options.Debug = func(string) {}
 	}
-	r := &Runner{ctx: ctx, options: options, clusters: map[string]parsedCluster{}, pasts: map[string]past{}, summed: map[string]bool{}}
+	r := &Runner{ctx: ctx, options: options, clusters: map[string]parsedCluster{}, usage: map[string]releaseUsage{}, summed: map[string]bool{}}
 	if query.Live != nil {
 		if err := r.options.History.findStore(&query, false); err != nil {
 			return nil, err
@@ -123,6 +123,15 @@ func (r *Runner) discover(repository declared.Repository) (estate.Discovered, er
 		return estate.Discovered{Releases: []declared.Release{{Name: stopped.File, Tool: "unknown", At: at, Skipped: reason, Broken: true}}}, nil
 	}
 	return found, err
+}
+
+func (r *Runner) missingDependencies(releases []estate.Release) ([][]render.Dependency, error) {
+	missing := make([][]render.Dependency, len(releases))
+	return missing, r.Each("read", len(releases), func(i int) error {
+		// A chart that cannot be read fails again when it is rendered, and is reported then.
+		missing[i], _ = job.MissingDependencies.Run(r.ctx, r.options.Pool, releases[i])
+		return nil
+	})
 }
 
 // Subjects makes releases ready for jobs: it pulls their charts, and gives them what is known of their clusters.

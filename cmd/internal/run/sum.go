@@ -61,7 +61,7 @@ func (r *Runner) addUp(subjects []job.Subject, demands []*capacity.Demand, optio
 				}
 			}
 		}
-		// The base is only asked about what is added up now.
+		// At the base, only the clusters that have a sum now are added up.
 		if first == nil || len(releases) < 2 && !options.evenAlone || options.base != nil && !r.summed[first.Key] {
 			continue
 		}
@@ -84,8 +84,8 @@ func (r *Runner) addUpCluster(first job.Subject, addends []addend, options sumOp
 	for _, a := range addends {
 		namespaces[a.InstalledIn()] = namespaces[a.InstalledIn()] || a.Selected
 	}
-	isNear := func(release estate.Release) bool { return concernsAll || namespaces[release.InstalledIn()] }
-	if err := r.findDemands(addends, isNear, options.base); err != nil {
+	mustRender := func(release estate.Release) bool { return concernsAll || namespaces[release.InstalledIn()] }
+	if err := r.findDemands(addends, mustRender, options.base); err != nil {
 		return nil, err
 	}
 	if !concernsAll && len(facts.Quotas) == 0 && !slices.ContainsFunc(addends, installsPolicies) {
@@ -123,13 +123,14 @@ func (r *Runner) addUpCluster(first job.Subject, addends []addend, options sumOp
 	}, nil
 }
 
-// findDemands renders the releases that are no subject: those that are near, and those that may install a policy.
-func (r *Runner) findDemands(addends []addend, isNear func(estate.Release) bool, base *estate.Base) error {
+// findDemands renders the addends that are not subjects: those that mustRender picks, and the local ones whose files
+// may install a quota or a LimitRange.
+func (r *Runner) findDemands(addends []addend, mustRender func(estate.Release) bool, base *estate.Base) error {
 	var wanted []*addend
 	var releases []estate.Release
 	for i := range addends {
 		release, existed := addends[i].Release, true
-		if addends[i].subject != nil || !isNear(release) && (release.Chart.Kind == estate.Remote || release.Skipped != "") {
+		if addends[i].subject != nil || !mustRender(release) && (release.Chart.Kind == estate.Remote || release.Skipped != "") {
 			continue
 		}
 		if base != nil && release.Skipped == "" {
@@ -148,7 +149,7 @@ func (r *Runner) findDemands(addends []addend, isNear func(estate.Release) bool,
 	if err != nil || len(subjects) == 0 {
 		return err
 	}
-	if err := r.answerOthersLookups(subjects, isNear); err != nil {
+	if err := r.answerOthersLookups(subjects, mustRender); err != nil {
 		return err
 	}
 	return r.Each("added up", len(subjects), func(i int) error {
@@ -156,7 +157,7 @@ func (r *Runner) findDemands(addends []addend, isNear func(estate.Release) bool,
 		if wanted[i].leftOut = s.Skipped; s.Skipped != "" {
 			return nil
 		}
-		result, err := Do(r, job.Demand, s.Release, job.DemandInput{Subject: s, ForPolicies: !isNear(s.Release)})
+		result, err := Do(r, job.Demand, s.Release, job.DemandInput{Subject: s, ForPolicies: !mustRender(s.Release)})
 		if wanted[i].demand = result.Demand; err != nil {
 			wanted[i].leftOut = err.Error()
 		}
@@ -197,7 +198,7 @@ func (r *Runner) addPolicies(subjects []job.Subject) error {
 	return nil
 }
 
-// checkTogether lints again, with its share of a sum, each release whose findings that may change.
+// checkTogether adds up the releases, and lints again each one whose findings its share of a sum may change.
 func (r *Runner) checkTogether(subjects []job.Subject, checked []verdict.Checked, base *estate.Base) error {
 	demands := make([]*capacity.Demand, len(checked))
 	for i := range checked {

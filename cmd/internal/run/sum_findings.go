@@ -17,14 +17,14 @@ type SumFinding struct {
 }
 
 // Counts reports whether a release is a part of the sum.
-func (e SumFinding) Counts(release estate.Release) bool {
-	sameCluster := release.Environment == e.Release.Environment || len(release.Cluster) > 0 && slices.Equal(release.Cluster, e.Release.Cluster)
-	return sameCluster && (e.Rule != "quota-exceeded" || release.InstalledIn() == e.Release.InstalledIn())
+func (f SumFinding) Counts(release estate.Release) bool {
+	sameCluster := release.Environment == f.Release.Environment || len(release.Cluster) > 0 && slices.Equal(release.Cluster, f.Release.Cluster)
+	return sameCluster && (f.Rule != "quota-exceeded" || release.InstalledIn() == f.Release.InstalledIn())
 }
 
 // IsLike reports whether another finding is about the same sum and at least as grave, whichever release each blames.
-func (e SumFinding) IsLike(other SumFinding) bool {
-	return e.Rule == other.Rule && e.Counts(other.Release) && (other.Severity == rules.Error || e.Severity != rules.Error)
+func (f SumFinding) IsLike(other SumFinding) bool {
+	return f.Rule == other.Rule && f.Counts(other.Release) && (other.Severity == rules.Error || f.Severity != rules.Error)
 }
 
 // SumFindings adds up some releases, whose demands are given, with the others of their clusters.

@@ -25,7 +25,7 @@ type found []string
 
 func unrenderedValues(release *render.Release) []string {
 	var f found
-	f.addTwins(release)
+	f.addMisspelt(release)
 	if len(release.Objects) == 0 {
 		f.add(release.Values, false)
 		eachSecretTemplate(release, func(data string, reads []render.Path) {
@@ -69,8 +69,8 @@ func (f *found) add(value any, isSecret bool) {
 	}
 }
 
-// addTwins adds what is set under a misspelt twin of a Secret's key, where it reaches no Secret.
-func (f *found) addTwins(release *render.Release) {
+// addMisspelt adds what is set under a misspelling of a Secret's key, where it reaches no Secret.
+func (f *found) addMisspelt(release *render.Release) {
 	secretKeys := map[string][]string{} // by their parent
 	eachSecretTemplate(release, func(_ string, reads []render.Path) {
 		for _, key := range reads {
@@ -94,13 +94,13 @@ func (f *found) addTwins(release *render.Release) {
 			if slices.Contains(read, name) {
 				continue
 			}
-			isTwin := func(meant string) bool { return isSlip(name, meant) }
+			misspells := func(meant string) bool { return isMisspelling(name, meant) }
 			for other, theirs := range table {
-				if theirs, _ := theirs.(string); isTwin(other) && (credentialKey.MatchString(other) || release.Redact(theirs) != theirs) {
+				if theirs, _ := theirs.(string); misspells(other) && (credentialKey.MatchString(other) || release.Redact(theirs) != theirs) {
 					f.add(text, !isReference(other))
 				}
 			}
-			f.add(text, slices.ContainsFunc(read, isTwin) || slices.ContainsFunc(credentialWords, isTwin))
+			f.add(text, slices.ContainsFunc(read, misspells) || slices.ContainsFunc(credentialWords, misspells))
 		}
 	}
 	visit(release.Values, nil)
@@ -108,8 +108,8 @@ func (f *found) addTwins(release *render.Release) {
 
 var credentialWords = []string{"password", "passphrase", "secretKey", "accessKey", "privateKey"}
 
-// isSlip reports whether two names differ only by case, one letter, or two swapped letters.
-func isSlip(a, b string) bool {
+// isMisspelling reports whether two names differ only by case, one letter, or two swapped letters.
+func isMisspelling(a, b string) bool {
 	if a == b || len(a) > len(b)+1 || len(b) > len(a)+1 {
 		return false
 	}
@@ -118,8 +118,8 @@ func isSlip(a, b string) bool {
 	return distance <= 1 || distance == 2 && bytes.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }
 
-// isSecret finds the key first, since an expression is slow on the whole of a long template.
-func isSecret(document string) bool {
+// declaresSecret finds the key first, since an expression is slow on the whole of a long template.
+func declaresSecret(document string) bool {
 	rest, found := strings.CutPrefix(document, "kind:")
 	for !found || !secretKind.MatchString(rest) {
 		if _, rest, found = strings.Cut(rest, "\nkind:"); !found {
@@ -135,7 +135,7 @@ func eachSecretTemplate(release *render.Release, visit func(data string, reads [
 	for _, member := range release.Charts {
 		for _, template := range member.Templates {
 			for document := range strings.SplitSeq(template.Text, "\n---") {
-				if !isSecret(document) {
+				if !declaresSecret(document) {
 					continue
 				}
 				at := secretData.FindStringIndex(document)

@@ -15,13 +15,10 @@ var (
 	invalidRule, _ = rules.Lookup("suppression-invalid")
 )
 
-// AllRules lists every rule that a run can report, sorted by ID.
-func AllRules() []rules.Rule { return rules.All() }
-
 // CheckRule returns an error, with the near match, for an ID that no rule has.
 func CheckRule(id string) error {
 	var known []string
-	for _, rule := range AllRules() {
+	for _, rule := range rules.All() {
 		known = append(known, rule.ID)
 	}
 	if slices.Contains(known, id) {

@@ -123,12 +123,12 @@ func serveStore(t testing.TB, program, addressFlag, readyPath string, flags ...s
 	return store
 }
 
-// eventually waits for a condition, unless hopeless is closed first.
-func eventually(hopeless <-chan struct{}, holds func() bool) bool {
+// eventually waits for a condition, unless the server exits first.
+func eventually(exited <-chan struct{}, holds func() bool) bool {
 	deadline := time.After(2 * time.Minute)
 	for !holds() {
 		select {
-		case <-hopeless:
+		case <-exited:
 			return false
 		case <-deadline:
 			return false

@@ -3,7 +3,6 @@ package verdict
 import (
 	"slices"
 
-	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/cmd/internal/report/advice"
 	"github.com/chartfit/chartfit/recommend"
 )
@@ -11,34 +10,28 @@ import (
 // AdviceFailures lists what FailAdvice takes, the default first.
 func AdviceFailures() []string { return []string{"never", "no-data", "change", "risk"} }
 
-// FailAdvice names the releases that have what `recommend --fail-on` asks about. One that failed may have any of it.
+// FailAdvice names the releases that have what `recommend --fail-on` asks about. One that failed is always named, since nothing is known of it.
 func FailAdvice(result *advice.Estate, failOn string) (releases []string) {
 	if failOn == "never" {
 		return nil
 	}
 	for _, release := range result.Releases {
-		var rows []recommend.Row
-		for _, row := range release.Containers {
-			rows = append(rows, row.Row)
-		}
-		hasData := len(rows) == 0 || slices.ContainsFunc(rows, func(row recommend.Row) bool { return row.Status != recommend.NoData })
-		for _, row := range release.Autoscalers {
-			rows = append(rows, row.Row)
-		}
+		rows := release.Rows()
+		hasData := func(row recommend.Container) bool { return row.Status != recommend.NoData }
 		has := map[string]bool{
-			"no-data": !hasData,
+			"no-data": len(release.Containers) > 0 && !slices.ContainsFunc(release.Containers, hasData),
 			"change": slices.ContainsFunc(rows, func(row recommend.Row) bool {
 				return row.Status == recommend.Change || row.Status == recommend.NoValuesPath
 			}),
 			"risk": slices.ContainsFunc(rows, func(row recommend.Row) bool { return len(row.Risks) > 0 }),
 		}
 		if has[failOn] {
-			releases = append(releases, report.Release{Environment: release.Environment, Namespace: release.Namespace, Name: release.Release}.String())
+			releases = append(releases, release.Label())
 		}
 	}
 	for _, release := range result.Unchecked {
 		if release.Failed {
-			releases = append(releases, report.Release{Environment: release.Environment, Namespace: release.Namespace, Name: release.Release}.String())
+			releases = append(releases, release.Label())
 		}
 	}
 	return releases

@@ -20,19 +20,19 @@ func (v *Verdict) UpdatedBaseline(old []baseline.Entry) []baseline.Entry {
 	return entries
 }
 
-// ApplyBaseline takes the findings that a baseline holds out, and counts its entries that are mended.
-func (v *Verdict) ApplyBaseline(entries []baseline.Entry) (mended int) {
-	_, mended = v.absentEntries(entries)
+// ApplyBaseline takes the findings that a baseline holds out, and counts its entries that are no longer found.
+func (v *Verdict) ApplyBaseline(entries []baseline.Entry) (fixed int) {
+	_, fixed = v.absentEntries(entries)
 	known := map[string]bool{}
 	for _, entry := range entries {
 		known[entry.Fingerprint] = !v.notes[entry.Fingerprint].killed
 	}
 	v.Drop(known)
-	return mended
+	return fixed
 }
 
 // absentEntries sorts the entries that the report lacks into those that its run could not see, and a count of the rest.
-func (v *Verdict) absentEntries(entries []baseline.Entry) (unseen []baseline.Entry, mended int) {
+func (v *Verdict) absentEntries(entries []baseline.Entry) (unseen []baseline.Entry, fixed int) {
 	root := v.scope.Repository
 	found, charts := map[string]bool{}, map[string]string{}
 	for _, finding := range v.Findings {
@@ -48,10 +48,10 @@ func (v *Verdict) absentEntries(entries []baseline.Entry) (unseen []baseline.Ent
 		switch {
 		case found[entry.Fingerprint]:
 		case deleted || v.coverage.checked(chart, entry.Rule) && (!entry.Explored || !v.coverage.charts[chart].unexplored):
-			mended++
+			fixed++
 		default:
 			unseen = append(unseen, entry)
 		}
 	}
-	return unseen, mended
+	return unseen, fixed
 }

@@ -46,8 +46,8 @@ func newCoverage(all []Checked, configured Rules) coverage {
 	return coverage{charts: charts, releases: releases, rules: active}
 }
 
-// otherFacts names the flag with which a rule that was checked might find more in a chart.
-func (c coverage) otherFacts(name, id string) string {
+// missingFlag names the flag with which a rule that was checked might find more in a chart.
+func (c coverage) missingFlag(name, id string) string {
 	rule, _ := rules.Lookup(id)
 	switch chart := c.charts[name]; {
 	case !chart.cluster && rule.UsesClusterDefaults:

@@ -60,7 +60,7 @@ func Judge(all []Checked, rules Rules, scope Scope) *Verdict {
 		v.addRelease(checked)
 		for _, f := range checked.Findings {
 			switch {
-			case !rules.applyLevel(&f.Finding.Finding), readers.use(f):
+			case !rules.applyLevel(&f.Finding.Finding), readers.useKeyOf(f):
 			case suppressions.Hides(rules.subject(f, checked)):
 				hidden.add(f.Finding, checked)
 			default:

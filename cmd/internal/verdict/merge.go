@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/chartfit/chartfit/cmd/internal/baseline"
-	"github.com/chartfit/chartfit/cmd/internal/estate"
 	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
@@ -49,7 +48,7 @@ func (m *merger) add(f report.Finding, in Checked) {
 	}
 }
 
-// Fold shows once what stands on one line and reads the same, across charts and objects. It comes
+// Fold merges the findings that have the same line and message, across charts and objects, and sorts them. It comes
 // last, since baselines and --base need the findings apart.
 func (v *Verdict) Fold() {
 	type sameLine struct {
@@ -80,54 +79,13 @@ func (v *Verdict) Fold() {
 	}
 	v.Findings = folded
 	if v.Releases > 0 { // the first screen of a large repository should hold what matters
-		order := []rules.Severity{rules.Error, rules.Warning, rules.Note}
 		counts := map[string]int{}
 		for _, f := range v.Findings {
 			counts[f.Rule]++
 		}
-		// A rule that fires everywhere is about a habit, and would bury the rest.
+		// Rare rules come first, since one that fires everywhere would bury them.
 		slices.SortStableFunc(v.Findings, func(a, b report.Finding) int {
-			return cmp.Or(slices.Index(order, a.Severity)-slices.Index(order, b.Severity), counts[a.Rule]-counts[b.Rule], cmp.Compare(a.Rule, b.Rule))
+			return cmp.Or(report.GravestFirst(a.Severity, b.Severity), counts[a.Rule]-counts[b.Rule], cmp.Compare(a.Rule, b.Rule))
 		})
 	}
-}
-
-// readers are the releases that read each layer of values.
-type readers map[string][]Checked
-
-func readersByLayer(all []Checked) readers {
-	byLayer := readers{}
-	for _, checked := range all {
-		for _, layer := range checked.Render.Layers {
-			id := estate.LayerID(layer)
-			byLayer[id] = append(byLayer[id], checked)
-		}
-	}
-	return byLayer
-}
-
-// use reports whether a finding calls a key unused that another release of its layer uses, or may use.
-func (r readers) use(f Finding) bool {
-	if f.Rule != unusedRule || f.Layer == "" {
-		return false
-	}
-	isSameKey := func(other Finding) bool {
-		return other.Rule == unusedRule && other.Layer == f.Layer && f.Key.HasPrefix(other.Key)
-	}
-	return slices.ContainsFunc(r[f.Layer], func(reader Checked) bool {
-		return !reader.Library && !slices.ContainsFunc(reader.Findings, isSameKey)
-	})
-}
-
-// LayersWithUnusedKeys names the layers whose other readers must be checked too, and passed as Scope.Others.
-func LayersWithUnusedKeys(all []Checked) map[string]bool {
-	layers := map[string]bool{}
-	for _, checked := range all {
-		for _, f := range checked.Findings {
-			if f.Rule == unusedRule && f.Layer != "" {
-				layers[f.Layer] = true
-			}
-		}
-	}
-	return layers
 }

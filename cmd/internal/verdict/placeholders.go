@@ -23,5 +23,5 @@ func placeholderPhrase(all []Checked) []string {
 		return nil
 	}
 	sources := slices.SortedFunc(maps.Keys(users), func(a, b string) int { return cmp.Or(users[b]-users[a], cmp.Compare(a, b)) })
-	return []string{fmt.Sprintf("what rests on values from outside git, in %s: %s", report.Plural(releases, "release"), declared.SupplyHint(sources...))}
+	return []string{fmt.Sprintf("what depends on values from outside git, in %s: %s", report.Plural(releases, "release"), declared.SupplyHint(sources...))}
 }

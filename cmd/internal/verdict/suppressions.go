@@ -47,7 +47,7 @@ func (v *Verdict) chartOfProblem(problem *suppress.Problem) (string, bool) {
 	}
 	// A values file outside the chart may serve other charts too.
 	shared := !inConfig && !whole && !workdir.Holds(charts[0], problem.Location.File)
-	switch flag := v.coverage.otherFacts(charts[0], problem.Entry.Rule); {
+	switch flag := v.coverage.missingFlag(charts[0], problem.Entry.Rule); {
 	case shared || v.scope.GivesValues:
 		problem.Severity, problem.Help = rules.Note, "remove it, unless a run with other values or charts needs it"
 	case flag != "":

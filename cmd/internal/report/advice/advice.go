@@ -10,7 +10,7 @@ import (
 // releaseFormats show one release in detail, and estateFormats many in an overview.
 var (
 	releaseFormats = report.Formats[*Estate]{
-		report.Text: writeReleaseText,
+		report.Text: writeText,
 		"html":      report.Colorless(writeHTML),
 		"markdown":  report.Colorless(writeMarkdown),
 		"json":      report.Colorless(writeJSON),

@@ -10,7 +10,7 @@ import (
 type Estate struct {
 	Releases []Release
 	// Unchecked are the releases that failed or were skipped.
-	Unchecked []Unchecked
+	Unchecked []report.NoResult
 	// Single shows the only release in detail, and in JSON as a report of its own, in place of the overview.
 	Single bool
 	// Edited are the files that --write changed.
@@ -36,28 +36,21 @@ type Release struct {
 	InCluster bool
 }
 
-// Unchecked is a release that got no advice.
-type Unchecked = report.NoResult
-
-// EstateNotices are the Notices of every release, and the releases that got no advice.
-func EstateNotices(estate *Estate) []string {
-	var notices []string
-	for _, release := range estate.Releases {
-		for _, notice := range Notices(release.Report) {
-			if !estate.Single {
-				notice = release.label() + ": " + notice
-			}
-			notices = append(notices, notice)
-		}
-	}
-	for _, release := range estate.Unchecked {
-		notices = append(notices, release.String())
-	}
-	return append(notices, estate.Notes...)
+// Label names the release, as in prod/shop/cart.
+func (r Release) Label() string {
+	return report.Release{Environment: r.Environment, Namespace: r.Namespace, Name: r.Release}.String()
 }
 
-func (r Release) label() string {
-	return report.Release{Environment: r.Environment, Namespace: r.Namespace, Name: r.Release}.String()
+// Rows are its containers and then its autoscalers.
+func (r Release) Rows() []recommend.Row {
+	var rows []recommend.Row
+	for _, container := range r.Containers {
+		rows = append(rows, container.Row)
+	}
+	for _, autoscaler := range r.Autoscalers {
+		rows = append(rows, autoscaler.Row)
+	}
+	return rows
 }
 
 // monthlySaving is negative where the advice costs money, and nil without prices.

@@ -23,11 +23,7 @@ func writeEstateMarkdown(w io.Writer, estate *Estate) error {
 	shown := min(o.Shown(), mostRows)
 	if len(o.Rows) > 0 {
 		for _, table := range append([]report.Table{o.releaseTable(shown)}, o.totalTables(mostTotals)...) {
-			head, rows := table.Markdown()
-			out.Add("\n" + head)
-			for _, row := range rows {
-				out.Add(row)
-			}
+			table.AddTo(&out)
 		}
 	}
 	for _, row := range o.Rows[:shown] {
@@ -38,7 +34,7 @@ func writeEstateMarkdown(w io.Writer, estate *Estate) error {
 		if err != nil {
 			return err
 		}
-		out.Add(fmt.Sprintf("\n<details><summary>\n\n%s\n\n</summary>\n%s\n</details>\n", markdown.Text(row.label()), strings.Join(markdownChanges(p), "")))
+		out.Add(fmt.Sprintf("\n<details><summary>\n\n%s\n\n</summary>\n%s\n</details>\n", markdown.Text(row.Label()), strings.Join(markdownChanges(p), "")))
 	}
 	rest := "`chartfit recommend -o html` has every release."
 	if len(o.Rows) > 0 && o.Rows[0].Detail != "" {
@@ -50,14 +46,11 @@ func writeEstateMarkdown(w io.Writer, estate *Estate) error {
 
 func abridged(items []string) []string {
 	var kept []string
-	for _, item := range items[:min(mostItems, len(items))] {
+	for _, item := range report.FirstFew(items, mostItems) {
 		if runes := []rune(item); len(runes) > mostItemRunes {
 			item = string(runes[:mostItemRunes]) + "…"
 		}
 		kept = append(kept, item)
-	}
-	if more := len(items) - mostItems; more > 0 {
-		kept = append(kept, fmt.Sprintf("and %d more", more))
 	}
 	return kept
 }

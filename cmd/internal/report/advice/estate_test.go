@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/cmd/internal/testenv"
 	"github.com/chartfit/chartfit/recommend"
 	"github.com/chartfit/chartfit/rules/capacity"
@@ -33,7 +34,7 @@ func smallEstate() *Estate {
 			priced("little", "test", 3), priced("hungry", "prod", 5), priced("throttled", "prod", 1, recommend.RiskThrottling),
 			priced("much", "prod", 1), priced("killed", "prod", 4, recommend.RiskOOMKills),
 		},
-		Unchecked: []Unchecked{{Release: "broken", Namespace: "shop", Reason: "it does not render", Failed: true}},
+		Unchecked: []report.NoResult{{Release: "broken", Namespace: "shop", Reason: "it does not render", Failed: true}},
 		Edited:    []string{"much.yaml"}, Command: "chartfit recommend --write",
 		Nodes: &capacity.NodeSaving{Nodes: 6, Before: 5, After: 3},
 	}
@@ -123,7 +124,7 @@ func TestMarkdownFitsAPullRequest(t *testing.T) {
 		name := fmt.Sprint("a-release-with-a-long-name-", i)
 		estate.Releases = append(estate.Releases, priced(name, fmt.Sprint("environment-", i), 2))
 		estate.Edited = append(estate.Edited, name+".yaml")
-		estate.Unchecked = append(estate.Unchecked, Unchecked{Release: name, Reason: strings.Repeat("why ", 500)})
+		estate.Unchecked = append(estate.Unchecked, report.NoResult{Release: name, Reason: strings.Repeat("why ", 500)})
 	}
 	text := printedEstate(t, "markdown", estate)
 	if len(text) > 65536 || strings.Count(text, "<details>") != strings.Count(text, "</details>") {
@@ -134,7 +135,7 @@ func TestMarkdownFitsAPullRequest(t *testing.T) {
 
 func TestNamesStayTextInTheOverview(t *testing.T) {
 	const name = "<img src=x>\x1b[2J\n::error::x"
-	estate := &Estate{Releases: []Release{priced(name, name, 1), priced("b", "", 1)}, Unchecked: []Unchecked{{Release: name, Reason: name}}}
+	estate := &Estate{Releases: []Release{priced(name, name, 1), priced("b", "", 1)}, Unchecked: []report.NoResult{{Release: name, Reason: name}}}
 	if text := printedEstate(t, "text", estate); strings.Contains(text, "\x1b") || strings.Contains(strings.ReplaceAll(text, " ", ""), "\n::") {
 		t.Errorf("text has an escape or a command:\n%s", text)
 	}

@@ -3,7 +3,6 @@ package advice
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -27,7 +26,7 @@ func factsOf(row recommend.Container) []fact {
 	}
 	if ran := row.Ran; ran != nil {
 		facts = append(facts, fact{"ran", []string{
-			report.Plural(ran.Replicas, "replica"), "requests " + listText(ran.Requests), "limits " + listText(ran.Limits), "since " + timeText(ran.Since),
+			report.Plural(ran.Replicas, "replica"), "requests " + listText(ran.Requests), "limits " + listText(ran.Limits), "since " + report.Time(ran.Since),
 		}})
 	}
 	if row.LastResize != nil {
@@ -61,7 +60,7 @@ func metricItems(basis recommend.Basis) []string {
 func resizeItems(resize recommend.Resize, showsKills bool) []string {
 	before, after := resize.Before, resize.After
 	items := []string{fmt.Sprintf("from requests %s and limits %s", listText(before.Requests), listText(before.Limits)),
-		fmt.Sprintf("%s before → %s after", duration(before.Hours), duration(after.Hours))}
+		fmt.Sprintf("%s before → %s after", hours(before.Hours), hours(after.Hours))}
 	if showsKills {
 		items = append(items, fmt.Sprintf("OOM kills %d → %d", before.OOMKills, after.OOMKills))
 	}
@@ -86,5 +85,3 @@ func throttlingText(row recommend.Container) string {
 	}
 	return "throttled " + share(row.Usage.Throttled)
 }
-
-func timeText(at time.Time) string { return at.UTC().Format("2006-01-02 15:04 UTC") }

@@ -32,7 +32,10 @@ func writeHTML(w io.Writer, estate *Estate) error {
 		return err
 	}
 	only := estate.Releases[0]
-	return executeHTML(w, "single", htmlRelease{p, timeTicks(only.Start, only.End), false})
+	return executeHTML(w, "single", struct {
+		htmlRelease
+		ScriptHash string
+	}{htmlRelease: htmlRelease{p, timeTicks(only.Start, only.End), false}})
 }
 
 // chartedReleases bounds the size of the file, most of which is charts.

@@ -85,11 +85,11 @@ func writeEstateJSON(w io.Writer, estate *Estate) error {
 		Namespaces   map[string]jsonTotal `json:"namespaces"`
 		Environments map[string]jsonTotal `json:"environments"`
 		Nodes        *capacity.NodeSaving `json:"nodes,omitempty"`
-		Unchecked    []Unchecked          `json:"unchecked"`
+		Unchecked    []report.NoResult    `json:"unchecked"`
 		Edited       []string             `json:"edited,omitempty"`
 		Notes        []string             `json:"notes,omitempty"`
 	}{
 		jsonVersion, releases, newJSONTotal(o.Total), jsonTotals(o.namespaces), jsonTotals(o.environments),
-		estate.Nodes, append([]Unchecked{}, estate.Unchecked...), estate.Edited, estate.Notes,
+		estate.Nodes, append([]report.NoResult{}, estate.Unchecked...), estate.Edited, estate.Notes,
 	})
 }

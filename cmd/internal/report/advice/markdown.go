@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/markdown"
+	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/recommend"
 )
 
@@ -66,19 +67,10 @@ func markdownRun(estate *Estate) string {
 	}
 	const most = 30
 	var files []string
-	for _, file := range estate.Edited[:min(most, len(estate.Edited))] {
+	for _, file := range estate.Edited {
 		files = append(files, markdown.Code(file))
 	}
-	if more := len(estate.Edited) - most; more > 0 {
-		files = append(files, fmt.Sprintf("and %d more", more))
-	}
-	return text + "\nFiles edited: " + strings.Join(files, ", ") + ".\n"
-}
-
-func bulletList(title string, items []string) string {
-	var text strings.Builder
-	bullets(&text, title, items)
-	return text.String()
+	return text + "\nFiles edited: " + strings.Join(report.FirstFew(files, most), ", ") + ".\n"
 }
 
 func markdownSection(text *strings.Builder, s section) {
@@ -107,21 +99,23 @@ func markdownSection(text *strings.Builder, s section) {
 	for _, f := range s.Facts {
 		items = append(items, strings.ToUpper(f.Name[:1])+f.Name[1:]+": "+f.Text()+".")
 	}
-	bullets(text, "", append(items, s.Notes...))
+	text.WriteString(bulletList("", append(items, s.Notes...)))
 	if s.Edit != nil {
 		fmt.Fprintf(text, "\n%s\n\n%s", markdown.Text(s.EditIntro()), markdown.Block("yaml", s.Edit.Snippet))
 	}
 }
 
-func bullets(text *strings.Builder, title string, items []string) {
+func bulletList(title string, items []string) string {
 	if len(items) == 0 {
-		return
+		return ""
 	}
+	var text strings.Builder
 	if title != "" {
-		fmt.Fprintf(text, "\n### %s\n", title)
+		fmt.Fprintf(&text, "\n### %s\n", title)
 	}
 	text.WriteString("\n")
 	for _, item := range items {
-		fmt.Fprintf(text, "- %s\n", markdown.Prose(item))
+		fmt.Fprintf(&text, "- %s\n", markdown.Prose(item))
 	}
+	return text.String()
 }

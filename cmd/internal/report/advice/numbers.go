@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/rules/capacity"
 )
 
@@ -59,14 +61,6 @@ func share(part float64) string {
 	}
 }
 
-func duration(hours float64) string {
-	switch {
-	case hours >= 48:
-		return amount(hours/24) + " days"
-	case hours >= 2:
-		return amount(hours) + " hours"
-	}
-	return amount(hours*60) + " minutes"
-}
+func hours(count float64) string { return report.Duration(time.Duration(count * float64(time.Hour))) }
 
 func orNone(text string) string { return cmp.Or(text, "none") }

@@ -72,7 +72,7 @@ func newOverview(estate *Estate) overview {
 		if a.standing == atRisk || a.standing == needsMore {
 			bySaving = -bySaving // the one that lacks most comes first
 		}
-		return cmp.Or(cmp.Compare(a.standing, b.standing), cmp.Compare(a.gravest, b.gravest), bySaving, cmp.Compare(a.label(), b.label()))
+		return cmp.Or(cmp.Compare(a.standing, b.standing), cmp.Compare(a.gravest, b.gravest), bySaving, cmp.Compare(a.Label(), b.Label()))
 	})
 	o.namespaces = totalsBy(estate.Releases, inMoney, func(r Release) string { return r.Namespace })
 	o.environments = totalsBy(estate.Releases, inMoney, func(r Release) string { return r.Environment })
@@ -81,21 +81,10 @@ func newOverview(estate *Estate) overview {
 	return o
 }
 
-func rowsOf(r Release) []recommend.Row {
-	var rows []recommend.Row
-	for _, container := range r.Containers {
-		rows = append(rows, container.Row)
-	}
-	for _, autoscaler := range r.Autoscalers {
-		rows = append(rows, autoscaler.Row)
-	}
-	return rows
-}
-
 func newOverviewRow(r Release, inMoney bool) overviewRow {
-	row := overviewRow{Release: r, Sum: totalOf(r.label(), r), gravest: len(riskOrder)}
+	row := overviewRow{Release: r, Sum: totalOf(r.Label(), r), gravest: len(riskOrder)}
 	statuses, risks := map[recommend.Status]int{}, map[recommend.RiskKind]bool{}
-	for _, part := range rowsOf(r) {
+	for _, part := range r.Rows() {
 		statuses[part.Status]++
 		for _, risk := range part.Risks {
 			risks[risk.Kind] = true
@@ -156,7 +145,7 @@ func window(releases []Release) string {
 			source = "synthetic history"
 		}
 	}
-	return fmt.Sprintf("%s in a window of %s until %s", source, duration(end.Sub(start).Hours()), end.UTC().Format("2006-01-02 15:04 UTC"))
+	return fmt.Sprintf("%s in a window of %s until %s", source, report.Duration(end.Sub(start)), report.Time(end))
 }
 
 func (o overview) counts() []string {
@@ -173,11 +162,7 @@ func (o overview) counts() []string {
 	if len(o.Unchecked) > 0 {
 		parts = append(parts, fmt.Sprint(len(o.Unchecked), " not checked"))
 	}
-	lines := []string{o.Title + ": " + cmp.Or(strings.Join(parts, ", "), "nothing to advise on") + "."}
-	if now, then := o.Total.reserved.Current, o.Total.reserved.Proposed; now != then {
-		lines = append(lines, fmt.Sprintf("Reserved on average: %s, %s.", shift(now.Cores, then.Cores, "cores"), shift(now.GiB, then.GiB, "GiB")))
-	}
-	return lines
+	return append([]string{o.Title + ": " + cmp.Or(strings.Join(parts, ", "), "nothing to advise on") + "."}, reservedLines(o.Total.reserved)...)
 }
 
 // Shown is how many rows Top leaves. It never hides a risk.

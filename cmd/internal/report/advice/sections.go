@@ -125,7 +125,7 @@ func containerSection(advice *recommend.Report, row recommend.Container) section
 		}
 		for _, revision := range row.Plot.Revisions {
 			for i := range s.Charts {
-				s.Charts[i].revisions = append(s.Charts[i].revisions, tick{revision.Name + ", " + timeText(revision.Time), position(revision.Time)})
+				s.Charts[i].revisions = append(s.Charts[i].revisions, tick{revision.Name + ", " + report.Time(revision.Time), position(revision.Time)})
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package advice
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -15,29 +14,16 @@ import (
 	"github.com/chartfit/chartfit/recommend"
 )
 
-const textWidth = 110
-
 var statusColors = map[recommend.Status]color.Attribute{
 	recommend.Change: color.FgCyan, recommend.Keep: color.FgGreen, recommend.NoValuesPath: color.FgYellow,
 	recommend.NoData: color.Faint, recommend.TooLittleData: color.Faint,
 }
 
-type terminal struct {
-	*bufio.Writer
-	color bool
-}
-
-func (t terminal) paint(text string, attributes ...color.Attribute) string {
-	return report.Paint(t.color, text, attributes...)
-}
-
-func (t terminal) line(parts ...string) {
-	fmt.Fprintln(t, strings.TrimRight(strings.Join(parts, ""), " "))
-}
+type terminal struct{ report.Printer }
 
 func (t terminal) block(indent, text string) {
 	for line := range strings.Lines(report.PlainLines(text)) {
-		t.line(indent, strings.TrimSuffix(line, "\n"))
+		t.Line(indent, strings.TrimSuffix(line, "\n"))
 	}
 }
 
@@ -48,25 +34,25 @@ func (t terminal) flow(lead, separator string, items []string) {
 		if i < len(items)-1 {
 			item += separator
 		}
-		if i > 0 && utf8.RuneCountInString(text+item) > textWidth {
-			t.line(report.Plain(text))
+		if i > 0 && utf8.RuneCountInString(text+item) > report.TextWidth {
+			t.Line(report.Plain(text))
 			text = strings.Repeat(" ", utf8.RuneCountInString(lead))
 		}
 		text += item + " "
 	}
-	t.line(report.Plain(text))
+	t.Line(report.Plain(text))
 }
 
-func writeText(w io.Writer, release Release, colored bool) error {
-	p, err := newPage(release.Report)
+func writeText(w io.Writer, estate *Estate, colored bool) error {
+	p, err := estate.onlyPage()
 	if err != nil {
 		return err
 	}
-	t := terminal{bufio.NewWriter(w), colored}
-	t.line(t.paint(p.Title, color.Bold), ": ", p.Window)
+	t := terminal{report.NewPrinter(w, colored)}
+	t.Line(t.Paint(p.Title, color.Bold), ": ", p.Window)
 	for i, s := range p.Sections {
 		if i == 0 || !s.isBare() || !p.Sections[i-1].isBare() {
-			t.line()
+			t.Line()
 		}
 		t.section(s)
 	}
@@ -74,15 +60,15 @@ func writeText(w io.Writer, release Release, colored bool) error {
 	t.list("The patch also changes", p.SideEffects)
 	t.list("Notes", p.Notes)
 	if p.Patch != "" {
-		t.line()
+		t.Line()
 		use := "--write applies it, -o values prints it alone"
-		if release.InCluster {
+		if estate.Releases[0].InCluster {
 			use = "--write-to FILE saves it, for helm upgrade --reuse-values -f FILE"
 		}
-		t.line(t.paint("Patch", color.Bold), " (proven by rendering; "+use+")")
+		t.Line(t.Paint("Patch", color.Bold), " (proven by rendering; "+use+")")
 		t.block("  ", p.Patch)
 	}
-	t.line()
+	t.Line()
 	t.block("", strings.Join(p.Summary, "\n"))
 	return t.Flush()
 }
@@ -95,23 +81,23 @@ func (s section) isBare() bool {
 func (t terminal) section(s section) {
 	basis := ""
 	if s.Basis != "" {
-		basis = t.paint(" ("+s.Basis+")", color.Faint)
+		basis = t.Paint(" ("+s.Basis+")", color.Faint)
 	}
-	t.line(t.paint(s.Title, color.Bold), ": ", t.paint(s.StatusText(), statusColors[s.Status], color.Bold), basis)
+	t.Line(t.Paint(s.Title, color.Bold), ": ", t.Paint(s.StatusText(), statusColors[s.Status], color.Bold), basis)
 	if len(s.Risks) > 0 {
-		t.line("  ", t.paint(report.Plain("at risk: "+strings.Join(s.Risks, "; ")), color.FgRed, color.Bold))
+		t.Line("  ", t.Paint(report.Plain("at risk: "+strings.Join(s.Risks, "; ")), color.FgRed, color.Bold))
 	}
 	t.settings(s.Settings, strings.ToLower(s.ObservedHeading()))
 	for _, c := range s.Charts {
-		t.line(fmt.Sprintf("  %-16s", c.Name), c.Sparkline())
+		t.Line(fmt.Sprintf("  %-16s", c.Name), c.Sparkline())
 	}
 	if len(s.Charts) > 0 && s.Charts[0].revisionMarks() != "" {
-		t.line(fmt.Sprintf("  %-16s", "new revision"), report.Plain(s.Charts[0].revisionMarks()))
+		t.Line(fmt.Sprintf("  %-16s", "new revision"), report.Plain(s.Charts[0].revisionMarks()))
 	}
 	var measures []string
 	for _, m := range s.Evidence {
 		if m.Trend == worse {
-			t.line("  ", t.paint(fmt.Sprintf("worse: %s %s → %s", m.Name, m.Current, m.Proposed), color.FgRed))
+			t.Line("  ", t.Paint(fmt.Sprintf("worse: %s %s → %s", m.Name, m.Current, m.Proposed), color.FgRed))
 		} else {
 			measures = append(measures, m.String())
 		}
@@ -145,11 +131,11 @@ func (t terminal) settings(settings []setting, observedHeading string) {
 		value := fmt.Sprintf("%-*s", proposed, cmp.Or(row.Proposed, "keep"))
 		switch {
 		case i == 0:
-			t.line(t.paint(before+value+"  "+row.Why, color.Faint))
+			t.Line(t.Paint(before+value+"  "+row.Why, color.Faint))
 		case row.Proposed == "":
-			t.line(report.Plain(before + value + "  " + row.Why))
+			t.Line(report.Plain(before + value + "  " + row.Why))
 		default:
-			t.line(report.Plain(before), t.paint(value, color.FgCyan, color.Bold), "  ", report.Plain(row.Why))
+			t.Line(report.Plain(before), t.Paint(value, color.FgCyan, color.Bold), "  ", report.Plain(row.Why))
 		}
 	}
 }
@@ -158,8 +144,8 @@ func (t terminal) list(title string, items []string) {
 	if len(items) == 0 {
 		return
 	}
-	t.line()
-	t.line(t.paint(title, color.Bold))
+	t.Line()
+	t.Line(t.Paint(title, color.Bold))
 	for _, item := range items {
 		lead := "  - "
 		for line := range strings.Lines(item) {

@@ -18,8 +18,32 @@ func writeValues(w io.Writer, report *recommend.Report) error {
 	return err
 }
 
-// Notices are what must be said beside a format that holds only the patch: what it leaves out, and what else it changes.
-func Notices(report *recommend.Report) []string {
+// writeEstateValues writes a list, not a document for each release: given as a values file by
+// mistake, several documents would be merged, and one release would get another's sizes.
+func writeEstateValues(w io.Writer, estate *Estate) error {
+	type patch struct {
+		Name        string         `json:"name"`
+		Namespace   string         `json:"namespace"`
+		Environment string         `json:"environment,omitempty"`
+		Chart       string         `json:"chart"`
+		Values      map[string]any `json:"values"`
+	}
+	patches := []patch{}
+	for _, row := range newOverview(estate).Rows {
+		if len(row.Patch) > 0 {
+			patches = append(patches, patch{row.Report.Release, row.Namespace, row.Environment, row.Chart, row.Patch})
+		}
+	}
+	text, err := yaml.Marshal(map[string][]patch{"releases": patches})
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(text)
+	return err
+}
+
+// noticesOf lists what a patch leaves out, and what else it changes.
+func noticesOf(report *recommend.Report) []string {
 	var notices []string
 	if report.Synthetic {
 		notices = append(notices, "the history is synthetic")
@@ -45,4 +69,21 @@ func Notices(report *recommend.Report) []string {
 		notices = append(notices, fmt.Sprintf("the patch also changes %s of %s", effect.Field, effect.Object))
 	}
 	return append(notices, report.Notes...)
+}
+
+// Notices are what must be said beside a format that holds only the patches.
+func Notices(estate *Estate) []string {
+	var notices []string
+	for _, release := range estate.Releases {
+		for _, notice := range noticesOf(release.Report) {
+			if !estate.Single {
+				notice = release.Label() + ": " + notice
+			}
+			notices = append(notices, notice)
+		}
+	}
+	for _, release := range estate.Unchecked {
+		notices = append(notices, release.String())
+	}
+	return append(notices, estate.Notes...)
 }

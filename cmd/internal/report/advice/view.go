@@ -91,11 +91,11 @@ func newPage(advice *recommend.Report) (page, error) {
 		source = "synthetic history"
 	}
 	window := advice.End.Sub(advice.Start)
-	span := duration(window.Hours()) + " of " + source
+	span := report.Duration(window) + " of " + source
 	if data := advice.DataEnd.Sub(advice.DataStart); data > 0 && data < window*9/10 {
-		span = fmt.Sprintf("%s of %s in a window of %s", duration(data.Hours()), source, duration(window.Hours()))
+		span = fmt.Sprintf("%s of %s in a window of %s", report.Duration(data), source, report.Duration(window))
 	}
-	p.Window = fmt.Sprintf("%s until %s, profile %s", span, timeText(advice.End), advice.Profile)
+	p.Window = fmt.Sprintf("%s until %s, profile %s", span, report.Time(advice.End), advice.Profile)
 	placed := make([]bool, len(advice.Autoscalers))
 	for i, row := range advice.Containers {
 		p.Sections = append(p.Sections, containerSection(advice, row))
@@ -163,12 +163,15 @@ func summary(advice *recommend.Report, sections []section) []string {
 	if len(advice.Autoscalers) > 0 {
 		subjects += " and " + report.Plural(len(advice.Autoscalers), "autoscaler")
 	}
-	lines := []string{subjects + ": " + strings.Join(parts, ", ") + "."}
-	if now, then := advice.Reserved.Current, advice.Reserved.Proposed; now != then {
-		lines = append(lines, fmt.Sprintf("Reserved on average: %s, %s.",
-			shift(now.Cores, then.Cores, "cores"), shift(now.GiB, then.GiB, "GiB")))
+	return append([]string{subjects + ": " + strings.Join(parts, ", ") + "."}, reservedLines(advice.Reserved)...)
+}
+
+func reservedLines(reserved recommend.Comparison[recommend.Reserved]) []string {
+	now, then := reserved.Current, reserved.Proposed
+	if now == then {
+		return nil
 	}
-	return lines
+	return []string{fmt.Sprintf("Reserved on average: %s, %s.", shift(now.Cores, then.Cores, "cores"), shift(now.GiB, then.GiB, "GiB"))}
 }
 
 func shift(from, to float64, unit string) string {

@@ -14,7 +14,7 @@ import (
 // CapacityInput is the input of Capacity.
 type CapacityInput struct {
 	Subject
-	Past   *history.History
+	Usage  *history.History
 	Prices capacity.Prices
 	// Nodes are those whose pods are all listed.
 	Nodes []string
@@ -46,7 +46,7 @@ var Capacity = worker.Define("capacity", func(in CapacityInput) (result Capacity
 	if err := in.placeholders.unsureSizes(); err != nil {
 		return result, err
 	}
-	options := capacity.Options{Cluster: facts.Cluster, Observed: recommend.Observe(release, in.Past), MaxPods: in.Settings.MaxPods, Share: in.Share}
+	options := capacity.Options{Cluster: facts.Cluster, Observed: recommend.Observe(release, in.Usage), MaxPods: in.Settings.MaxPods, Share: in.Share}
 	result.Report = capacity.NewPlan(release, options).Report(in.Prices, in.Nodes...)
 	result.Demand = in.demand(release, options.Observed)
 	if in.WithoutNodes {
@@ -56,7 +56,7 @@ var Capacity = worker.Define("capacity", func(in CapacityInput) (result Capacity
 	facts = forObjects(facts)
 	addRefusals(result.Report, redacted(release, in.placeholders.sure(rules.Check(release, facts), facts)))
 	result.Report.Notes = append(result.Report.Notes, in.placeholders.notes()...)
-	if in.Past != nil && in.Past.Synthetic {
+	if in.Usage != nil && in.Usage.Synthetic {
 		result.Report.Notes = append(result.Report.Notes, "The history is synthetic.")
 	}
 	return result, nil

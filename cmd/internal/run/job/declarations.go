@@ -5,16 +5,8 @@ import (
 
 	"github.com/chartfit/chartfit/cmd/internal/estate"
 	"github.com/chartfit/chartfit/cmd/internal/report"
-	"github.com/chartfit/chartfit/cmd/internal/worker"
 	"github.com/chartfit/chartfit/render"
-	"github.com/chartfit/chartfit/rules"
 )
-
-// MissingDependencies lists the remote dependencies that a release's chart lacks.
-var MissingDependencies = worker.Define("missing-dependencies", func(r estate.Release) ([]render.Dependency, error) {
-	defer worker.Timed(r.MetadataFile())()
-	return render.MissingDependencies(r.Chart.Path, r.Render)
-})
 
 // declarations names the objects that declare a release of their own, whose workloads a render does not show.
 func (s Subject) declarations(release *render.Release) (skipped []report.SkippedRelease) {
@@ -34,16 +26,4 @@ func (s Subject) declarations(release *render.Release) (skipped []report.Skipped
 		})
 	}
 	return skipped
-}
-
-// isCommonAndUnused reports whether a finding calls a key unused that a parent chart hands to all its children.
-func isCommonAndUnused(release *render.Release, f rules.Finding) (common bool) {
-	for i := 0; f.Rule == "value-unused" && i < len(release.Layers); i++ {
-		if _, value := f.Key.Find(release.ValuesFiles[i].Document()); value != nil {
-			if common = release.Layers[i].Common; !common {
-				break
-			}
-		}
-	}
-	return common
 }

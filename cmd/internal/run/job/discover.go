@@ -17,6 +17,7 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/safefile"
 	"github.com/chartfit/chartfit/cmd/internal/workdir"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
+	"github.com/chartfit/chartfit/render"
 )
 
 // readers find the releases of one deployment tool each.
@@ -74,4 +75,10 @@ var ChartNames = worker.Define("chart-names", func(releases []estate.Release) ([
 		end()
 	}
 	return names, nil
+})
+
+// MissingDependencies lists the remote dependencies that a release's chart lacks.
+var MissingDependencies = worker.Define("missing-dependencies", func(r estate.Release) ([]render.Dependency, error) {
+	defer worker.Timed(r.MetadataFile())()
+	return render.MissingDependencies(r.Chart.Path, r.Render)
 })

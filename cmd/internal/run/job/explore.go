@@ -1,8 +1,6 @@
 package job
 
 import (
-	"slices"
-
 	"github.com/chartfit/chartfit/cmd/internal/explore"
 	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/cmd/internal/secret"
@@ -44,11 +42,7 @@ func triggerOf(trial render.Trial, plain *render.Release) *report.Trigger {
 	for _, setting := range trial.Settings {
 		name, text := setting.Flag()
 		t.Args, isHidden = append(t.Args, name, hide.Message(text)), isHidden || hide.Message(text) != text
-		value := setting.Value
-		for _, step := range slices.Backward(setting.Key) {
-			value = map[string]any{step: value}
-		}
-		t.Values = render.MergeValues(t.Values, value.(map[string]any))
+		t.Values = render.MergeValues(t.Values, Nest(setting.Key, setting.Value))
 	}
 	if isHidden {
 		t.Values = nil

@@ -20,8 +20,8 @@ import (
 // LintInput is the input of Lint.
 type LintInput struct {
 	Subject
-	// Past is nil if no history was asked for.
-	Past    *history.History
+	// Usage is nil if no history was asked for.
+	Usage   *history.History
 	Policy  recommend.Policy
 	Explore bool
 }
@@ -46,8 +46,8 @@ var Lint = worker.Define("lint", func(in LintInput) (verdict.Result, error) {
 	result := in.result(release, in.placeholders.sure(slices.Clone(findings), facts))
 	result.Declarations = in.declarations(release)
 	result.SawCluster, result.SawNodes = in.Running != nil, facts.Cluster != nil && len(facts.Cluster.Nodes) > 0
-	result.UsedHistory, result.Demand = in.Past != nil, in.demand(release, facts.Observed)
-	result.Without = in.placeholders.Sources()
+	result.UsedHistory, result.Demand = in.Usage != nil, in.demand(release, facts.Observed)
+	result.Without = in.placeholders.sourceNames()
 	if in.Explore {
 		in.explore(&result, chart, release, findings, facts)
 	}
@@ -56,14 +56,14 @@ var Lint = worker.Define("lint", func(in LintInput) (verdict.Result, error) {
 
 // withVerdicts adds what the history shows to the facts. It is called under the render's time limit.
 func (in LintInput) withVerdicts(release *render.Release, facts rules.Facts) rules.Facts {
-	if in.Past == nil {
+	if in.Usage == nil {
 		return facts
 	}
-	// The replay's cost is set by the length of the history, so the clock starts again after it.
+	// The time of a replay depends on the history and not on the chart, so it has no limit.
 	worker.Timed("")
-	defer in.timed()
-	facts.Observed = recommend.Observe(release, in.Past)
-	facts.Verdicts = recommend.Verdicts(release, in.Past, recommend.Options{Policy: in.Policy, Facts: facts, Environment: in.Environment})
+	defer in.timed() // starts the clock; the caller stops it
+	facts.Observed = recommend.Observe(release, in.Usage)
+	facts.Verdicts = recommend.Verdicts(release, in.Usage, recommend.Options{Policy: in.Policy, Facts: facts, Environment: in.Environment})
 	return facts
 }
 
@@ -93,7 +93,7 @@ func (s Subject) result(release *render.Release, findings []rules.Finding) verdi
 		templates[object.ObjectID] = object.Template
 	}
 	for _, f := range redacted(release, findings) {
-		if isCommonAndUnused(release, f) || s.isUpstreamOnly(release, f) {
+		if isCommonAndUnused(release, f) || s.isAboutRemoteTemplate(release, f) {
 			continue
 		}
 		s.withoutStoredText(&f)
@@ -112,8 +112,20 @@ func (s Subject) result(release *render.Release, findings []rules.Finding) verdi
 	return result
 }
 
-// isUpstreamOnly reports whether a finding is about how a remote chart is written, and about no key that the release sets.
-func (s Subject) isUpstreamOnly(release *render.Release, f rules.Finding) bool {
+// isCommonAndUnused reports whether a finding calls a key unused that a parent chart hands to all its children.
+func isCommonAndUnused(release *render.Release, f rules.Finding) (common bool) {
+	for i := 0; f.Rule == "value-unused" && i < len(release.Layers); i++ {
+		if _, value := f.Key.Find(release.ValuesFiles[i].Document()); value != nil {
+			if common = release.Layers[i].Common; !common {
+				break
+			}
+		}
+	}
+	return common
+}
+
+// isAboutRemoteTemplate reports whether a finding is about how a remote chart is written, and about no key that the release sets.
+func (s Subject) isAboutRemoteTemplate(release *render.Release, f rules.Finding) bool {
 	if rule, _ := rules.Lookup(f.Rule); !rule.ReadsTemplates || !s.isInRemoteChart(f.Location) {
 		return false
 	}

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -33,7 +34,7 @@ func (s *Subject) replaceEncrypted() error {
 	repository := declared.Repository{Root: s.Root, Contents: encrypted, Limits: s.Render.Limits, ValuesSources: s.ValuesSources}
 	release := declared.Release{Environment: s.Environment, Render: s.Render, Placeholders: slices.Clone(s.Placeholders)}
 	if repository.ReplaceEncrypted(&release); release.Skipped != "" {
-		return fmt.Errorf("%s", release.Skipped)
+		return errors.New(release.Skipped)
 	}
 	s.Render, s.Placeholders = release.Render, release.Placeholders
 	return nil
@@ -81,8 +82,8 @@ func (s Subject) placeholdersIn(chart *render.Chart, release *render.Release) *p
 	return p
 }
 
-// Sources names what the placeholders stand for.
-func (p *placeholders) Sources() []string {
+// sourceNames says what the placeholders stand for.
+func (p *placeholders) sourceNames() []string {
 	if p == nil {
 		return nil
 	}
@@ -232,7 +233,7 @@ func (p *placeholders) sure(findings []rules.Finding, facts rules.Facts) []rules
 	return findings
 }
 
-// dropUnsureFixes keeps --fix from mending what rests on a placeholder. The findings stay, since a proof must see every new error.
+// dropUnsureFixes keeps --fix from fixing what rests on a placeholder. The findings stay, since a proof must see every new error.
 func (p *placeholders) dropUnsureFixes(findings []rules.Finding, facts rules.Facts) {
 	if p == nil || !slices.ContainsFunc(findings, func(f rules.Finding) bool { return len(f.Fixes) > 0 }) {
 		return
@@ -270,9 +271,12 @@ func (p *placeholders) restsOnGit(f rules.Finding) bool {
 
 // unsureSizes is the error for a release whose pods, resources or autoscalers depend on a placeholder.
 func (p *placeholders) unsureSizes() error {
-	if p == nil || !slices.ContainsFunc(p.alternatives(), func(other *render.Release) bool {
-		return len(other.Failures) == 0 && sizesOf(other) != sizesOf(p.release)
-	}) && !strings.Contains(sizesOf(p.release), declared.PlaceholderText) {
+	if p == nil {
+		return nil
+	}
+	sizes := sizesOf(p.release)
+	differs := func(other *render.Release) bool { return len(other.Failures) == 0 && sizesOf(other) != sizes }
+	if !strings.Contains(sizes, declared.PlaceholderText) && !slices.ContainsFunc(p.alternatives(), differs) {
 		return nil
 	}
 	return &worker.SkippedError{Reason: "its resources or replicas depend on values from outside git; " + declared.SupplyHint(p.sources...)}

@@ -12,7 +12,7 @@ import (
 // RecommendInput is the input of Recommend.
 type RecommendInput struct {
 	Subject
-	Past   *history.History
+	Usage  *history.History
 	Policy recommend.Policy
 	Rules  verdict.Rules
 	// Shared is nil until other releases have had their say.
@@ -48,7 +48,7 @@ var Recommend = worker.Define("recommend", func(in RecommendInput) (result Recom
 			return in.visible(release, forObjects(facts), in.Rules)
 		},
 	}
-	result.Report, err = recommend.Recommend(chart, release, in.Past, options)
+	result.Report, err = recommend.Recommend(chart, release, in.Usage, options)
 	if err == nil && in.Installation != nil {
 		result.Report, err = in.forInstalled(release, result.Report, options)
 	}

@@ -1,0 +1,58 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Plural writes a count with its noun, such as "2 errors".
+func Plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+// Duration writes a length of time in the unit that suits it, to one decimal, such as "13.5 days".
+func Duration(length time.Duration) string {
+	size, unit := 24*time.Hour, "day"
+	if length < 2*time.Hour {
+		size, unit = time.Minute, "minute"
+	} else if length < 48*time.Hour {
+		size, unit = time.Hour, "hour"
+	}
+	count := math.Round(10*float64(length)/float64(size)) / 10
+	if count != 1 {
+		unit += "s"
+	}
+	return strconv.FormatFloat(count, 'f', -1, 64) + " " + unit
+}
+
+// Time writes a time to the minute.
+func Time(at time.Time) string { return at.UTC().Format("2006-01-02 15:04 UTC") }
+
+// FirstFew keeps at most so many items, and counts the others in a last one, "and 3 more".
+func FirstFew(items []string, most int) []string {
+	if len(items) <= most {
+		return items
+	}
+	return append(slices.Clip(items[:most]), fmt.Sprintf("and %d more", len(items)-most))
+}
+
+var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// ShellWords joins words so that a POSIX shell reads each as it is.
+func ShellWords(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !shellSafe.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

@@ -60,7 +60,7 @@ type releaseUsage struct {
 
 // readHistory fills r.usage for the subjects that have a source. It reads each source once.
 func (r *Runner) readHistory(subjects []job.Subject) error {
-	skipped := slices.DeleteFunc(slices.Clone(subjects), func(s job.Subject) bool { return s.Skipped == "" })
+	unrendered := slices.DeleteFunc(slices.Clone(subjects), func(s job.Subject) bool { return s.Skipped == "" })
 	subjects = slices.DeleteFunc(slices.Clone(subjects), func(s job.Subject) bool {
 		_, known := r.usage[s.Key]
 		return known || s.Skipped != "" || !s.History.IsSet()
@@ -78,6 +78,7 @@ func (r *Runner) readHistory(subjects []job.Subject) error {
 	readers := map[estate.HistorySource][]job.Subject{}
 	for i, s := range subjects {
 		if r.usage[s.Key] = usage[i]; usage[i].err != nil {
+			unrendered = append(unrendered, s)
 			continue
 		}
 		if readers[s.History] == nil {
@@ -86,14 +87,14 @@ func (r *Runner) readHistory(subjects []job.Subject) error {
 		readers[s.History] = append(readers[s.History], s)
 	}
 	for _, source := range sources {
-		r.readSource(source, readers[source], skipped)
+		r.readSource(source, readers[source], unrendered)
 	}
 	return r.ctx.Err()
 }
 
 // readSource reads a source for all its readers. A recording may have a part for each environment. Where two
 // environments have the same workload in the same part, neither gets any history.
-func (r *Runner) readSource(source estate.HistorySource, readers, skipped []job.Subject) {
+func (r *Runner) readSource(source estate.HistorySource, readers, unrendered []job.Subject) {
 	parts, readErr := r.open(source, readers)
 	type claim struct {
 		part     string
@@ -122,9 +123,9 @@ func (r *Runner) readSource(source estate.HistorySource, readers, skipped []job.
 		for _, note := range u.Notes {
 			r.options.Notice(note)
 		}
-		// A skipped release of the same name is not rendered, but most likely has the same workloads.
+		// A release of the same name that is skipped, or does not render, most likely has the same workloads.
 		var namesakes []job.Subject
-		for _, other := range skipped {
+		for _, other := range unrendered {
 			if part == "" && other.History == source && other.Name == s.Name && other.Namespace == s.Namespace {
 				namesakes = append(namesakes, other)
 			}

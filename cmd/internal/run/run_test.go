@@ -72,9 +72,12 @@ releases:
 `
 
 func TestOneHistoryDoesNotServeTwoEnvironments(t *testing.T) {
-	_, _, err := start(t, estate.Query{}, twoClusters, "default/cart=0.01,100").Recommend()
-	if err == nil || !strings.Contains(err.Error(), "cannot tell whose it is") {
-		t.Errorf("got %v", err)
+	stagingFails := strings.Replace(twoClusters, "staging}", "staging, values: [{inline: {replicas: '['}}]}", 1)
+	for _, files := range []string{twoClusters, stagingFails} {
+		_, _, err := start(t, estate.Query{}, files, "default/cart=0.01,100").Recommend()
+		if err == nil || !strings.Contains(err.Error(), "cannot tell whose it is") {
+			t.Errorf("got %v with%s", err, files)
+		}
 	}
 }
 

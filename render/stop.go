@@ -17,14 +17,14 @@ type StopCause int
 const (
 	BadText      StopCause = iota // its own text: invalid YAML, a key below an unset one, an unknown helper
 	BadValue                      // the type or content of a value that a function was given
-	MissingValue                  // a function was given nil
+	MissingValue                  // a function was given nil, or too short a list
 	Refusal                       // `fail` or `required`
 	Runaway                       // it passed a limit
 )
 
 // text/template tells its errors apart by their words only.
 var (
-	nilArgument = regexp.MustCompile(`invalid value; expected|value is nil|got interface \{\}$|of (untyped )?nil|of nil pointer|invalid type for comparison`)
+	nilArgument = regexp.MustCompile(`(slice|string) index out of range|invalid value; expected|value is nil|got interface \{\}$|of (untyped )?nil|of nil pointer|invalid type for comparison`)
 	badArgument = regexp.MustCompile(`wrong type for value|can't iterate over|error calling |can't evaluate field \w+ in type (interface \{\}|\[\]interface \{\})`)
 	// badReference is a call of an unknown helper, or .Values where the dot has none.
 	badReference = regexp.MustCompile(`no template ".*" associated|template ".*" not defined|evaluate field Values`)

@@ -163,8 +163,13 @@ func typeOf(p *survey.Print, shape survey.Shape) (reflect.Type, string) {
 			paths = append(paths, p.Field[:last])
 		}
 	}
+	// The open field of the key's own name is likelier, unless the print fills the innermost one as it should.
 	if i := slices.Index(p.Open, p.Key.Name()); i >= 0 && p.Block && shape != 0 {
-		paths = slices.Insert(paths, 0, p.Open[:i+1])
+		at := 0
+		if len(p.Field) == len(p.Open) {
+			at = 1
+		}
+		paths = slices.Insert(paths, at, p.Open[:i+1])
 	}
 	for _, path := range paths {
 		if t := typeAt(p.Kind, path); t != nil && (shape == 0 || shapeOf(t) == shape) {
@@ -288,6 +293,9 @@ func (m *Maker) ofItems(key *survey.Key, shape survey.Shape, name string) Sample
 	made, table, items := Sample{Typed: true}, map[string]any{}, []any{}
 	for _, entry := range entries {
 		item := m.make(key.Item, itemShape, name+"-"+entry)
+		if shape == survey.List && itemShape == survey.Text && !item.Typed && key.Item.Treated&survey.Text == 0 && slices.ContainsFunc(key.Item.Prints, isLines) {
+			item = Sample{Value: name + "-" + entry} // an item that is printed with no indent is meant to be one line
+		}
 		table[name+"-"+entry], items = item.Value, append(items, item.Value)
 		made.Typed, made.IsFreeText = item.Typed, item.IsFreeText
 	}

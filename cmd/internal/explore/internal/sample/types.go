@@ -120,6 +120,12 @@ func typeAt(kind string, path []string) reflect.Type {
 		return t
 	}
 	for i, name := range path {
+		// A custom resource may hold a whole object under the name of its kind, as in service.spec.ports.
+		if name != "" && i+1 < len(path) && path[i+1] == "spec" {
+			if t := descend(kinds()[strings.ToUpper(name[:1])+name[1:]], path[i+1:]); t != nil {
+				return t
+			}
+		}
 		if t := descend(wellKnown()[name], path[i+1:]); t != nil {
 			return t
 		}

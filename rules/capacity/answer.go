@@ -56,7 +56,7 @@ type Figures struct {
 	Fit *int64 `json:"fit,omitempty"`
 	// Line is the quota line that binds.
 	Line corev1.ResourceName `json:"line,omitempty"`
-	// Needed is how much of an exceeded Line the release needs.
+	// Needed is how much of an exceeded Line the release needs, in cores, bytes or objects.
 	Needed float64 `json:"needed,omitempty"`
 	// KeptPods is how many finished pods a CronJob keeps, and Seconds how long it takes to reach the ceiling.
 	KeptPods int64 `json:"keptPods,omitempty"`

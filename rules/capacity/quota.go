@@ -113,7 +113,7 @@ func (p *Plan) overrunAnswer(q *quotaUsage, s stage, o overrun) Answer {
 		Topic: TopicQuota, Severity: s.severity, Object: o.cause.object.ObjectID,
 		Summary: fmt.Sprintf("%s %s %s of %s, but %s", s.when, who, show(o.line, o.total), o.line, q.allows(o.line)),
 		Help:    "ask for less, or raise the quota",
-		Figures: Figures{Line: o.line, Needed: o.total},
+		Figures: Figures{Line: o.line, Needed: o.total / milliPerUnit},
 	}
 	if room := q.available(o.line); show(o.line, o.total) == show(o.line, room) { // rounding hides the difference
 		answer.Summary += fmt.Sprintf(", which is %s too little", show(o.line, o.total-room))

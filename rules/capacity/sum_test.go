@@ -108,6 +108,9 @@ func TestPoliciesOfOneReleaseGovernAnother(t *testing.T) {
 	bare := named(t, "cart", workload("Deployment", "cart", "replicas: 3", "containers: [{name: app}]"))
 	reports := addedUp(t, nil, platform, bare)
 	requireWords(t, answerTo(t, reports["cart"], capacity.TopicQuota), "error: at rest the release needs 6 of requests.cpu", "The quota comes from release other.")
+	if needed := answerTo(t, reports["cart"], capacity.TopicQuota).Figures.Needed; needed != 6 {
+		t.Errorf("the figures say that it needs %g cores, not 6", needed)
+	}
 }
 
 func TestLoweredQuotaIsReportedAtTheQuota(t *testing.T) {

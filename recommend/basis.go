@@ -39,8 +39,8 @@ type blindSpot struct {
 	keeps      []size.Field
 	// reason is the short phrase beside an amount that is kept.
 	reason string
-	// noFirstLimit also keeps a limit unset.
-	noFirstLimit bool
+	// allowsFirstLimit lets a kept limit be set where there is none. That is a cut too, so it needs room for what was not seen.
+	allowsFirstLimit bool
 	// remedy is a sentence that says what to do, if anything.
 	remedy string
 	// noNote is set where the reason says it all, and matters only beside an amount that would fall.
@@ -76,7 +76,7 @@ func (m *member) confidence() Confidence {
 func (m *member) addBlindSpot(spot blindSpot) {
 	m.blindSpots = append(m.blindSpots, spot)
 	if len(spot.keeps) > 0 {
-		m.input.Restraints = append(m.input.Restraints, size.Restraint{Fields: spot.keeps, NoFirstLimit: spot.noFirstLimit, Reason: "not lowered: " + spot.reason})
+		m.input.Restraints = append(m.input.Restraints, size.Restraint{Fields: spot.keeps, NoFirstLimit: !spot.allowsFirstLimit, Reason: "not lowered: " + spot.reason})
 	}
 }
 

@@ -3,15 +3,17 @@ package recommend
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/chartfit/chartfit/recommend/internal/size"
 	"github.com/chartfit/chartfit/recommend/internal/stats"
+	"github.com/chartfit/chartfit/render"
 )
 
 // findBlindSpots lists what the history cannot show of a container that has enough of it to be sized.
 func (a *adviser) findBlindSpots(m *member) []blindSpot {
 	return slices.Concat(
-		a.missingTime(m), m.missingMetrics(), m.cappedDemand(), a.youngRevision(m), a.rareRuns(m), m.unseenStart(),
+		a.missingTime(m), m.missingMetrics(), m.zeroMemory(), m.unscrapedPods(), m.cappedDemand(), a.youngRevision(m), a.rareRuns(m), m.unseenStart(),
 		a.unfilledPools(m), m.pageCache(), m.idleness(), a.crashLoop(m), a.busySpell(m), a.rolledBack(m),
 		a.unsteadiness(m), a.loneSpike(m), a.moreReplicas(m), m.unseenAutoscaler(), a.recentRaise(m),
 	)
@@ -33,14 +35,14 @@ func (a *adviser) missingTime(m *member) []blindSpot {
 		}
 		// Who asks for a short window takes it to be typical. A workload that is new has yet to meet its week.
 		if from, _ := extent(m.past.CPUBusiest); usage.Runs == 0 && a.past.Time(from).Sub(a.past.Start) > day && a.past.End.Sub(a.past.Time(from)) < size.FullSpan {
-			spot.keeps, spot.noFirstLimit, spot.reason = limitFields, true, "it has not yet run for a week"
+			spot.keeps, spot.reason = limitFields, "it has not yet run for a week"
 		}
 		spots = append(spots, spot)
 	}
 	whole := containerIn(a.whole, m.workload.ObjectID, m.name)
 	_, cpuEnd := extent(whole.CPUBusiest)
 	_, memoryEnd := extent(whole.MemoryPeak)
-	if last := a.past.Time(min(cpuEnd, memoryEnd)); usage.Runs == 0 && a.past.End.Sub(last) > staleAfter && !a.isAutoscaled(m.workload.ObjectID) {
+	if last := a.past.Time(min(cpuEnd, memoryEnd)); usage.Runs == 0 && a.past.End.Sub(last) > staleAfter && !a.mayScaleToZero(m.workload) {
 		spots = append(spots, blindSpot{
 			kind: "stale-history", confidence: Low, keeps: allFields,
 			what: "what it uses now: its usage ends on " + timeText(last), reason: "its history ended days ago",
@@ -66,7 +68,7 @@ func (m *member) missingMetrics() []blindSpot {
 	var spots []blindSpot
 	if what := fmt.Sprintf("its memory for %.0f%% of the time that it ran", min(99.4, 100*(1-m.coverage.Memory))); m.lacksMemory() {
 		spots = append(spots, blindSpot{
-			kind: "memory-gaps", confidence: Low, keeps: memoryFields, noFirstLimit: true,
+			kind: "memory-gaps", confidence: Low, keeps: memoryFields,
 			what: what, reason: "there is " + spanText(m.input.Usage.MemorySpan) + " of memory history",
 		})
 	} else if m.coverage.Memory < mostlyCovered && m.input.Usage.Runs == 0 {
@@ -89,6 +91,38 @@ func (m *member) missingMetrics() []blindSpot {
 	return spots
 }
 
+// zeroMemory is where the metric is there and measures nothing, as under some sandboxed runtimes or without the memory cgroup.
+func (m *member) zeroMemory() []blindSpot {
+	usage, measured := m.input.Usage, stats.ShareAbove(m.past.MemoryPeak, 0)
+	isEnough := measured > 0 && (usage.Runs > 0 || time.Duration(measured*float64(usage.MemorySpan)) >= size.LeastSpan)
+	if isEnough || m.lacksMemory() {
+		return nil
+	}
+	return []blindSpot{{
+		kind: "memory-gaps", confidence: Low, keeps: memoryFields,
+		what: fmt.Sprintf("its memory: the metric reads zero for %.0f%% of the time", 100*(1-measured)), reason: "its memory was not measured",
+	}}
+}
+
+// unscrapedPods is where the HPA counted many more pods than have usage, so that the total demand is too low.
+func (m *member) unscrapedPods() []blindSpot {
+	const leastScraped = 0.75
+	var scraped, counted float64
+	for slot, pods := range m.workload.past.Replicas {
+		if running := stats.At(m.past.Running, slot); stats.Known(pods) && stats.Known(running) {
+			scraped, counted = scraped+float64(running), counted+float64(pods)
+		}
+	}
+	if m.role == render.Init || scraped >= leastScraped*counted {
+		return nil
+	}
+	return []blindSpot{{
+		kind: "unscraped-pods", confidence: Medium, keeps: []size.Field{size.CPURequest}, reason: "some of its pods have no usage in the history",
+		what:   fmt.Sprintf("its total demand: it has usage for %.0f%% of the pods that the HPA counted", 100*scraped/counted),
+		remedy: "Check that every node is scraped, and that no pods are Pending.",
+	}}
+}
+
 func (m *member) ranWithCPULimit() bool {
 	if m.past.Ran != nil {
 		return m.past.Ran.CPULimit > 0 && m.coverage.Resources > 0 && stats.Count(m.past.CPULimit) > stats.Count(m.past.Running)/2
@@ -109,7 +143,7 @@ func (m *member) cappedDemand() []blindSpot {
 			kills += " at a limit of " + size.Memory.Plain(usage.KilledAt)
 		}
 		spots = append(spots, blindSpot{
-			kind: "killed", confidence: Medium, keeps: []size.Field{size.MemoryLimit},
+			kind: "killed", confidence: Medium, keeps: []size.Field{size.MemoryLimit}, allowsFirstLimit: true,
 			what: "how much memory it wanted: it was OOM-killed " + kills, reason: "it was OOM-killed",
 		})
 	}
@@ -131,7 +165,7 @@ func (m *member) cappedDemand() []blindSpot {
 	}
 	if usage.Trend.Leak {
 		spots = append(spots, blindSpot{
-			kind: "leak", confidence: Medium, keeps: []size.Field{size.MemoryLimit},
+			kind: "leak", confidence: Medium, keeps: []size.Field{size.MemoryLimit}, allowsFirstLimit: true,
 			what: "where its memory would stop growing", reason: "it leaks, and would be killed sooner",
 		})
 	}

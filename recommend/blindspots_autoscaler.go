@@ -12,8 +12,17 @@ import (
 // sharesLoad is true for a kind whose replicas divide the work between them.
 func (w *workload) sharesLoad() bool { return w.Kind == "Deployment" || w.Kind == "StatefulSet" }
 
+// isFirstContainer is true for the container that is the app by convention.
+func (w *workload) isFirstContainer(name string) bool {
+	return len(w.Pod.Spec.Containers) > 0 && w.Pod.Spec.Containers[0].Name == name
+}
+
 func (a *adviser) hasAutoscaler(w *workload) bool {
 	return slices.ContainsFunc(a.release.Autoscalers, func(s *render.Autoscaler) bool { return s.Target == w.Workload })
+}
+
+func (a *adviser) mayScaleToZero(w *workload) bool {
+	return slices.ContainsFunc(a.release.Autoscalers, func(s *render.Autoscaler) bool { return s.Target == w.Workload && scalesToZero(s) })
 }
 
 // isScaledElsewhere reports whether an autoscaler outside the release seems to set the replicas. The release then

@@ -48,7 +48,7 @@ func (m *member) needsOnlyLimits() bool {
 func (a *adviser) rareRuns(m *member) []blindSpot {
 	if m.isOneOff() {
 		return []blindSpot{{
-			kind: "one-off", confidence: High, keeps: limitFields, noFirstLimit: true,
+			kind: "one-off", confidence: High, keeps: limitFields,
 			what: "what the next run of a hook or migration needs", reason: "the next hook or migration may need more",
 		}}
 	}
@@ -56,7 +56,7 @@ func (a *adviser) rareRuns(m *member) []blindSpot {
 		return m.briefInit()
 	}
 	return []blindSpot{{
-		kind: "monthly-runs", confidence: High, keeps: limitFields,
+		kind: "monthly-runs", confidence: High, keeps: limitFields, allowsFirstLimit: true,
 		what: "its largest run, as at a month's end, before it spans 35 days", reason: "a larger run may come",
 	}}
 }

@@ -26,7 +26,7 @@ func (m *member) unseenStart() []blindSpot {
 	keep := func(why string, fields ...size.Field) []blindSpot {
 		return []blindSpot{{
 			kind: "unseen-start", confidence: High, what: "what it needs to start: no pod started in the window", remedy: "Restart one pod, and run again.",
-			keeps: fields, reason: "no start was seen, and " + why,
+			keeps: fields, allowsFirstLimit: true, reason: "no start was seen, and " + why,
 		}}
 	}
 	probe := m.killingProbe()
@@ -85,7 +85,7 @@ func (m *member) briefInit() []blindSpot {
 		return nil
 	}
 	return []blindSpot{{
-		kind: "brief-runs", confidence: High, keeps: limitFields,
+		kind: "brief-runs", confidence: High, keeps: limitFields, allowsFirstLimit: true,
 		what: "the peak of an init container, which is scraped only a few times", reason: "its peak may fall between scrapes, and a limit reserves nothing",
 	}}
 }

@@ -76,6 +76,7 @@ func TestWhatTheHistoryCannotShow(t *testing.T) {
 	const hook = "name: setup, annotations: {helm.sh/hook: pre-upgrade}"
 	plain := webWith("")
 	const guaranteed = "web: {requests: {cpu: 2, memory: 4Gi}, limits: {cpu: 2, memory: 4Gi}}"
+	const unlimited = "web: {requests: {cpu: 1, memory: 4Gi}}"
 	const liveness = "livenessProbe: {tcpSocket: {port: 80}, initialDelaySeconds: 30}"
 	withSpec := func(template, spec string) string { return template + "      " + spec + "\n" }
 	withReplicas := func(template string) string { return strings.Replace(template, "spec:\n", "spec:\n  replicas: 2\n", 1) }
@@ -212,6 +213,16 @@ func TestWhatTheHistoryCannotShow(t *testing.T) {
 		{name: "history that ended cuts nothing", past: web(twoWeeks(stepAt(8, 0.2, math.NaN()), stepAt(8, 100, math.NaN()))), want: "keep", confidence: recommend.Low},
 		{name: "a standby keeps its limit", past: web(twoWeeks(always(0.001), always(10))), want: "change 10m/0 1Gi/4Gi", says: "idle throughout"},
 		{name: "a crash loop cuts nothing", past: calm(func(c *history.Container) { c.Restarts = slices.Repeat([]time.Time{onDay(1)}, 500) }), want: "keep", confidence: recommend.Low},
+		{name: "also where the history holds only its last restarts", want: "keep", confidence: recommend.Low, templates: strings.Replace(withReplicas(plain), "replicas: 2", "replicas: 10", 1),
+			past: calm(running(always(10)), func(c *history.Container) { c.Restarts = slices.Repeat([]time.Time{onDay(12)}, 1000) })},
+		{name: "and gets no first limit", values: unlimited, want: "keep",
+			past: calm(func(c *history.Container) { c.Restarts = slices.Repeat([]time.Time{onDay(1)}, 500) })},
+		{name: "nor does history that ended", values: unlimited, past: web(twoWeeks(stepAt(8, 0.2, math.NaN()), stepAt(8, 100, math.NaN()))), want: "keep"},
+		{name: "nor a standby", values: unlimited, past: web(twoWeeks(always(0.001), always(10))), want: "change 10m/0 24Mi/0"},
+		{name: "nor a young, heavier revision", values: unlimited, past: web(twoWeeks(stepAt(13.9, 0.2, 0.5), stepAt(13.9, 300, 900), revisedOn(13.9))), want: "keep"},
+		{name: "nor fewer replicas than ran", values: unlimited, templates: withReplicas(plain), past: calm(running(always(6))), want: "change 650m/0 928Mi/0"},
+		{name: "memory that reads zero was not measured", past: web(twoWeeks(always(0.2), always(0))), want: "change 230m/0 4Gi/4Gi", confidence: recommend.Low, says: "reads zero"},
+		{name: "nor was an RSS of zero", past: web(twoWeeks(always(0.2), full, func(c *history.Container) { c.MemoryRSS = inBytes(always(0)) })), want: "change 230m/0 4Gi/4736Mi"},
 		{name: "load that was drained may return", past: web(twoWeeks(stepAt(0.6, 0.7, 0.01), always(800))), want: "change 1/0 928Mi/960Mi", says: "kept it at 700m for hours"},
 		{name: "a leak that deploys hide keeps its limit", past: web(twoWeeks(always(0.2), func(day float64) float64 { return 200 + 300*math.Mod(day, 1) })),
 			want: "change 230m/0 1Gi/4Gi", says: "Likely leak"},

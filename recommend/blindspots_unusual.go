@@ -20,8 +20,9 @@ const (
 )
 
 func (m *member) idleness() []blindSpot {
-	usage := m.input.Usage
-	isMeantForWork := m.input.CPU.Current.Request >= workCores || m.input.Memory.Current.Limit >= max(workBytes, 4*usage.Memory.Quantile(1))
+	usage, cpu, memory := m.input.Usage, m.input.CPU.Current, m.input.Memory.Current
+	// Without a limit, any request counts: the last run may have cut it, and must not be followed by a first limit.
+	isMeantForWork := cpu.Request >= workCores || memory.Limit >= max(workBytes, 4*usage.Memory.Quantile(1)) || (memory.Limit == 0 && cpu.Request > 0)
 	if usage.CPU.Quantile(1) >= idleCores || !isMeantForWork {
 		return nil
 	}
@@ -102,9 +103,14 @@ func (a *adviser) crashLoop(m *member) []blindSpot {
 }
 
 func (a *adviser) isCrashing(m *member) bool {
-	const shortLife = 2 * time.Hour
-	ran := time.Duration(stats.Sum(m.past.Running) * float64(a.past.Step))
-	return m.input.Usage.Runs == 0 && len(m.past.Restarts) > 2 && ran/time.Duration(len(m.past.Restarts)) < shortLife
+	const shortLife, manyRestarts = 2 * time.Hour, 100
+	running, restarts := m.past.Running, m.past.Restarts
+	// A history holds only the latest of very many restarts.
+	if len(restarts) >= manyRestarts {
+		running = between(running, a.past.Slot(restarts[0]), len(running))
+	}
+	ran := time.Duration(stats.Sum(running) * float64(a.past.Step))
+	return m.input.Usage.Runs == 0 && len(restarts) > 2 && ran/time.Duration(len(restarts)) < shortLife
 }
 
 // busySpell is hours of work far above the percentile that sets the request: a failover, a sale, or load that has been drained.

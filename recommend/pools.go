@@ -135,7 +135,7 @@ func (a *adviser) unfilledPools(m *member) []blindSpot {
 	}
 	if place := memory.Unread(a.release, m.workload.Workload, m.rendered); place != "" {
 		return []blindSpot{{
-			kind: "configured-memory", confidence: High, keeps: []size.Field{size.MemoryLimit}, noFirstLimit: true,
+			kind: "configured-memory", confidence: High, keeps: []size.Field{size.MemoryLimit},
 			what:   "how much memory it is set to fill: " + place + " comes from a Secret, or from a ConfigMap outside the release",
 			reason: "its memory setting cannot be read", remedy: "Put that setting in its arguments, its variables or a ConfigMap of the release.",
 		}}
@@ -144,7 +144,7 @@ func (a *adviser) unfilledPools(m *member) []blindSpot {
 	// A setting of under half the peak is full, or fits in the margin. A heap holds the caches of its program.
 	if text, bytes := memory.Unlisted(a.release, m.workload.Workload, m.rendered, a.policy.MemorySettings); bytes > max(peak/2, pools.Bytes) {
 		return []blindSpot{{
-			kind: "configured-memory", confidence: High, keeps: []size.Field{size.MemoryLimit}, noFirstLimit: true,
+			kind: "configured-memory", confidence: High, keeps: []size.Field{size.MemoryLimit},
 			what: "whether it has yet to fill " + text, reason: text + " may be memory that it has yet to fill",
 			remedy: "If that is memory, list it in sizing.memorySettings, and the limit will be sized to hold it.",
 		}}

@@ -155,6 +155,10 @@ func (s *scaler) whyNotReplayed() string {
 		return fmt.Sprintf("An override keeps container %s as it is, and its autoscaler with it.", s.main.name)
 	}
 	for _, m := range s.gauges[0].members {
+		mayBeBusiest := m.input.CPU.Current.Request >= s.main.input.CPU.Current.Request || s.workload.isFirstContainer(m.name)
+		if m.role == render.Regular && !m.input.Usage.Enough() && mayBeBusiest {
+			return fmt.Sprintf("Container %s has too little history, and may do most of the pod's work, so the autoscaler is not tuned.", m.name)
+		}
 		if s.advice.CPUUtilization > 0 && s.podLevel.Cpu().IsZero() && !m.injected() && m.advise(size.Bound{}).CPURequest.Amount == 0 {
 			return fmt.Sprintf("Container %s has no CPU request and no advice, so the autoscaler cannot work out a utilization.", m.name)
 		}

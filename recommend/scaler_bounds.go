@@ -37,7 +37,7 @@ func (s *scaler) heedPolicy() {
 		return
 	}
 	s.highestTarget = scalingBound{override.MaxTarget, "the highest that the policy allows"}
-	if !s.scalesToZero() {
+	if !scalesToZero(s.Autoscaler) {
 		s.policyMin = scalingBound{override.MinReplicas, "the least that the policy allows"}
 	}
 }

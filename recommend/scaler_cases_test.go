@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/version"
 
@@ -260,5 +261,46 @@ func TestToleranceCountsOnlyWhereTheServerKeepsIt(t *testing.T) {
 		if err != nil || report.Autoscalers[0].Evidence.Current.MinutesOverloaded > 0 != wantOverload {
 			t.Errorf("1.%d: %+v, %v", minor, report.Autoscalers[0].Evidence, err)
 		}
+	}
+}
+
+func TestAnAutoscalerIsNotCutOnHistoryThatHidesItsDemand(t *testing.T) {
+	// Twelve pods, the minimum, are busy by day and idle at night.
+	perPod := func(day float64) float64 { return 0.22 + 0.18*math.Sin(2*math.Pi*day) }
+	app := func(changes ...func(*history.Container)) history.Container {
+		c := twoWeeks(perPod, always(200), changes...)
+		c.Running = byDay(func(day float64) float64 { return 12 + 0*float64(c.CPUBusiest[int(day*slotsADay+0.5)]) })
+		c.CPUTotal = byDay(func(day float64) float64 { return 12 * float64(c.CPUBusiest[int(day*slotsADay+0.5)]) })
+		return c
+	}
+	ended := func(c *history.Container) {
+		c.CPUBusiest = byDay(func(day float64) float64 { return stepAt(8, perPod(day), math.NaN())(day) })
+		c.MemoryPeak = inBytes(stepAt(8, 200, math.NaN()))
+	}
+	crashing := func(c *history.Container) { c.Restarts = slices.Repeat([]time.Time{onDay(12)}, 1000) }
+	unscraped := used("Deployment", "web", app())
+	unscraped.Replicas = byDay(always(30))
+	withLog := deployment("web", fromValues("web"), "        - {name: log, image: log, resources: {requests: {cpu: 500m}}}") + autoscaler(cpuMetric)
+
+	for _, test := range []struct {
+		name, templates string
+		past            history.Workload
+		says            string
+	}{
+		{"whole history", scaledWeb(cpuMetric), used("Deployment", "web", app()), ""},
+		{"history that ended", scaledWeb(cpuMetric), used("Deployment", "web", app(ended)), "its history ended days ago"},
+		{"a crash loop", scaledWeb(cpuMetric), used("Deployment", "web", app(crashing)), "it has not run for long at a time"},
+		{"most pods are not scraped", scaledWeb(cpuMetric), unscraped, "some of its pods have no usage"},
+		{"only a sidecar has history", withLog, used("Deployment", "web", app(func(c *history.Container) { c.Name = "log" })), "Container app has too little history"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			report := advise(t, load(t, scaledValues("500m", 80, 12, 40), test.templates), fortnightOf(test.past), recommend.Options{})
+			cores, scaling := settled(report)
+			if isCut := cores < 0.5 || scaling.MinReplicas < 12 || scaling.MaxReplicas < 40 || scaling.CPUUtilization > 80; isCut != (test.says == "") {
+				t.Errorf("got %g cores and %+v", cores, scaling)
+			}
+			wantSaid(t, report.Autoscalers[0].Row, test.says)
+		})
 	}
 }

@@ -29,16 +29,24 @@ func (s *scaler) tuneWithinControls(policy Policy) {
 	s.leaveIfUnsure()
 }
 
-// fixWrongDirection fixes each setting that moved the way that is not asked for, and reports whether there was one.
+// fixWrongDirection holds each setting that moved a way that the controls or a blind spot forbid, and reports whether there was one.
 func (s *scaler) fixWrongDirection() (found bool) {
 	controls, current := s.main.override.Controls, scalingOf(s.Spec)
-	fix := func(name string, setting *int32, fixed *bool, now int32, isCut bool) {
-		forbidden := controls.Only == Cuts
-		if isCut {
-			forbidden = controls.Only == Raises || controls.mostCut() == 0
+	whyNot := func(isCut bool) string {
+		if (isCut && (controls.Only == Raises || controls.mostCut() == 0)) || (!isCut && controls.Only == Cuts) {
+			return "this run may not move it that way"
 		}
-		if forbidden && *setting != now && !*fixed {
-			s.notes = append(s.notes, fmt.Sprintf("The %s would be %d, but this run may not move it that way.", name, *setting))
+		// What keeps the CPU request is a doubt about the demand, so it keeps the number of pods too.
+		for _, spot := range s.main.blindSpots {
+			if isCut && slices.Contains(spot.keeps, size.CPURequest) {
+				return spot.reason
+			}
+		}
+		return ""
+	}
+	fix := func(name string, setting *int32, fixed *bool, now int32, isCut bool) {
+		if why := whyNot(isCut); why != "" && *setting != now && !*fixed {
+			s.notes = append(s.notes, fmt.Sprintf("The %s would be %d, but %s.", name, *setting, why))
 			*setting, *fixed, found = now, true, true
 		}
 	}

@@ -37,7 +37,7 @@ func (s *scaler) sizeForTarget() {
 		}
 		if time.Duration(len(atTarget))*s.step < leastAtTarget {
 			m.addBlindSpot(blindSpot{
-				kind: "below-target", confidence: Medium, keeps: []size.Field{size.CPURequest, size.CPULimit, size.MemoryLimit}, noFirstLimit: true,
+				kind: "below-target", confidence: Medium, keeps: []size.Field{size.CPURequest, size.CPULimit, size.MemoryLimit},
 				what:   fmt.Sprintf("a pod at the target for %s: the autoscaler hardly left its minimum", metric),
 				reason: "the target for " + metric + " allows a pod more load than it has had", remedy: "With a CPU metric beside it, the pods could be sized.",
 			})

@@ -14,7 +14,7 @@ import (
 )
 
 // scalesToZero reports whether the autoscaler may remove the last pod. KEDA's minimum is zero unless it is given.
-func (s *scaler) scalesToZero() bool {
+func scalesToZero(s *render.Autoscaler) bool {
 	if s.Spec.MinReplicas != nil && *s.Spec.MinReplicas == 0 {
 		return true
 	}
@@ -29,7 +29,7 @@ func (s *scaler) readReplicas(past *history.History) {
 	s.replicas = s.workload.past.Replicas
 	if s.hasRecord = stats.Count(s.replicas) > 0; !s.hasRecord {
 		s.replicas = running
-		if first := slices.IndexFunc(running, stats.Known); first >= 0 && s.scalesToZero() {
+		if first := slices.IndexFunc(running, stats.Known); first >= 0 && scalesToZero(s.Autoscaler) {
 			s.replicas = slices.Clone(running)
 			for slot := first; slot < len(running); slot++ {
 				if !stats.Known(running[slot]) && !isExcluded(past, slot) {

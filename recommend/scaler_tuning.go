@@ -69,7 +69,7 @@ func (s *scaler) allowForFewerPods() bool {
 	for _, m := range s.pod {
 		if m.input.Usage.Enough() {
 			m.addBlindSpot(blindSpot{
-				kind: "fewer-replicas", confidence: Medium, keeps: []size.Field{size.MemoryLimit}, noFirstLimit: true,
+				kind: "fewer-replicas", confidence: Medium, keeps: []size.Field{size.MemoryLimit},
 				what: fmt.Sprintf("how much memory a pod needs when fewer than %.0f share the load", ran), reason: "fewer replicas may each hold more",
 				remedy: "If memory follows the number of connections, set minReplicas in an override.",
 			})

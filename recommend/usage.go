@@ -108,7 +108,7 @@ func (m *member) residentMemory() history.Series {
 		if withKernel := workingSet - stats.At(m.past.MemoryCache, slot); withKernel > rss {
 			rss = withKernel
 		}
-		if rss+shared < workingSet {
+		if rss > 0 && rss+shared < workingSet { // zero is a runtime that does not report it
 			resident[slot] = rss + shared
 		}
 	}

@@ -62,13 +62,6 @@ func (h *History) Without(stretches ...Stretch) *History {
 	return &rest
 }
 
-// During is a copy of one of the history's containers with only what happened in a stretch, such as a revision's.
-func (h *History) During(c *Container, stretch Stretch) *Container {
-	part := *c
-	h.leaveOut(&part, []Stretch{{h.Start, stretch.From}, {stretch.To, h.End}})
-	return &part
-}
-
 func (h *History) grid() grid {
 	return grid{span{h.Start.Unix(), h.End.Unix()}, max(1, int64(h.Step/time.Second))}
 }
@@ -97,7 +90,7 @@ func (h *History) blank(fields []namedSeries, stretches []Stretch) {
 // so it is held to what the busiest replica used in the time that is left.
 func (h *History) leaveOut(c *Container, stretches []Stretch) {
 	excluded := func(at time.Time) bool {
-		return slices.ContainsFunc(stretches, func(s Stretch) bool { return s.To.After(s.From) && s.holds(at) })
+		return slices.ContainsFunc(stretches, func(s Stretch) bool { return s.holds(at) })
 	}
 	h.blank(c.namedSeries(), stretches)
 	c.OOMKills = slices.DeleteFunc(slices.Clone(c.OOMKills), func(kill OOMKill) bool { return excluded(kill.Time) })

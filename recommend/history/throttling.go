@@ -32,9 +32,12 @@ func (r *reader) readThrottling(ctx context.Context, s span) error {
 	throttledSums := r.sumByContainer(throttled)
 	for container, periodSums := range r.sumByContainer(periods) {
 		for end, all := range periodSums {
-			share := 0.0
+			share, found := throttledSums[container][end]
+			if !found {
+				continue // cAdvisor gives both counters or neither, so this one was dropped
+			}
 			if all > 0 {
-				share = min(1, throttledSums[container][end]/all)
+				share = min(1, share/all)
 			}
 			first, last := r.bounds(span{end - step, end})
 			r.raiseWhileRunning(container, &container.Throttled, max(first, from), min(last, to), share)

@@ -206,6 +206,7 @@ func (c cluster) fillSettings() {
 	c.steady(old["pod"], always, 0.1, 100)
 	setting(old, "kube_pod_container_resource_requests_cpu_cores", "", 0.5)
 	setting(old, "kube_pod_container_resource_limits_memory_bytes", "", 512*mi)
+	c.Series("container_cpu_cfs_periods_total", old, always, func(at int64) float64 { return 10 * float64(at-always.From) })
 	c.state("kube_hpa_status_current_replicas", testenv.Labels{"hpa": "old"}, always, constant(3))
 	c.state("kube_pod_container_status_last_terminated_reason", old.With("reason", "OOMKilled"), always, stepAt(start+4*hour, 0, 1))
 	c.state("kube_pod_container_status_restarts_total", old, always, stepAt(start+4*hour, 0, 1))

@@ -160,7 +160,7 @@ func testRevisions(t *testing.T, h *history.History, web, db *history.Container)
 	if running, _ := db.RunningRevision(); running != (history.Revision{Image: "db:2", Start: moment(rollout), End: moment(until)}) {
 		t.Errorf("the StatefulSet runs %+v", running)
 	}
-	near(t, "the peak before the rollout", highest(h.During(web, history.Stretch{From: h.Start, To: moment(rollout - minute)}).MemoryPeak), 200*mi)
+	near(t, "the peak before the rollout", highest(web.MemoryPeak[:h.Slot(moment(rollout-minute))]), 200*mi)
 
 	ran := web.Ran
 	if ran == nil || ran.CPURequest != 1 || ran.Replicas != 3 || ran.Since.Sub(moment(rollback)).Abs() > time.Minute || ran.Before == nil || ran.Before.CPURequest != 0.5 {

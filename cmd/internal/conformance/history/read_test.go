@@ -195,6 +195,9 @@ func testState(t *testing.T, url string) {
 	}
 
 	old := readOne(t, url, "state/Deployment/old")
+	if old.Containers[0].Throttled != nil {
+		t.Error("periods without a count of the throttled ones pass for no throttling")
+	}
 	near(t, "v1's request", at(old.Containers[0].CPURequest, late), 0.5)
 	near(t, "v1's limit", at(old.Containers[0].MemoryLimit, late), 512*mi)
 	near(t, "v1's replicas", at(old.Replicas, late), 3)

@@ -16,7 +16,7 @@ import (
 // adviser holds a release while it is advised on.
 type adviser struct {
 	release *render.Release
-	// whole is the history as given. Seen is what counts of it, and past is that with any growth, which the advice is for.
+	// whole is the history as given, seen is that without what is excluded, and past is seen with any growth. The advice is for past.
 	whole, seen, past *history.History
 	policy            Policy
 	facts             rules.Facts
@@ -59,7 +59,7 @@ const defaultGiBPrice = 0.125
 func newAdviser(release *render.Release, past *history.History, options Options) *adviser {
 	a := &adviser{release: release, whole: past, facts: options.Facts, vertical: release.VerticalAutoscalers()}
 	a.policy = options.Policy.forRelease(release.Name, options.Environment)
-	a.seen = a.counted(past)
+	a.seen = a.withoutExcluded(past)
 	a.past = a.grown(a.seen)
 	a.policy.Profile, a.policy.GiBPrice = cmp.Or(a.policy.Profile, Balanced), cmp.Or(a.policy.GiBPrice, defaultGiBPrice)
 	a.facts.Verdicts, a.facts.Observed = nil, Observe(release, a.past)

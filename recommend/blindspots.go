@@ -8,6 +8,7 @@ import (
 	"github.com/chartfit/chartfit/recommend/internal/size"
 	"github.com/chartfit/chartfit/recommend/internal/stats"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 // findBlindSpots lists what the history cannot show of a container that has enough of it to be sized.
@@ -26,14 +27,14 @@ func (a *adviser) missingTime(m *member) []blindSpot {
 	var spots []blindSpot
 	usage := m.input.Usage
 	if fullness := usage.Fullness(); fullness < 1 && !m.lacksMemory() {
-		spot := blindSpot{kind: "short-history", confidence: Medium, what: "a whole week: it holds " + spanText(min(usage.Span, usage.MemorySpan))}
+		spot := blindSpot{kind: "short-history", confidence: Medium, what: "a whole week: it holds " + capacity.FormatDuration(min(usage.Span, usage.MemorySpan))}
 		if usage.Runs > 0 {
 			spot.what = fmt.Sprintf("how much its runs vary: it holds %d of them", usage.Runs)
 		}
 		if fullness < 0.4 {
 			spot.confidence = Low
 		}
-		// Who asks for a short window takes it to be typical. A workload that is new has yet to meet its week.
+		// A short --window is the user's choice of a typical time. A workload that began inside the window may not have met its weekly peak.
 		if from, _ := extent(m.past.CPUBusiest); usage.Runs == 0 && a.past.Time(from).Sub(a.past.Start) > day && a.past.End.Sub(a.past.Time(from)) < size.FullSpan {
 			spot.keeps, spot.reason = limitFields, "it has not yet run for a week"
 		}
@@ -69,7 +70,7 @@ func (m *member) missingMetrics() []blindSpot {
 	if what := fmt.Sprintf("its memory for %.0f%% of the time that it ran", min(99.4, 100*(1-m.coverage.Memory))); m.lacksMemory() {
 		spots = append(spots, blindSpot{
 			kind: "memory-gaps", confidence: Low, keeps: memoryFields,
-			what: what, reason: "there is " + spanText(m.input.Usage.MemorySpan) + " of memory history",
+			what: what, reason: "there is " + capacity.FormatDuration(m.input.Usage.MemorySpan) + " of memory history",
 		})
 	} else if m.coverage.Memory < mostlyCovered && m.input.Usage.Runs == 0 {
 		spots = append(spots, blindSpot{kind: "memory-gaps", confidence: Medium, what: what})

@@ -39,7 +39,8 @@ func (m *member) isOneOff() bool {
 	return (m.workload.isBatch() && m.workload.isHook()) || migrationWords.MatchString(strings.Join(words, " "))
 }
 
-// needsOnlyLimits reports whether a service that shares its key may choose the requests. A Guaranteed pod's are its limits.
+// needsOnlyLimits is true for a Job or a migration whose requests may follow a service that shares its values key.
+// A Guaranteed pod's may not, since they must equal its limits.
 func (m *member) needsOnlyLimits() bool {
 	return (m.workload.isBatch() || m.isOneOff()) && !m.override.Keep && !m.input.Guaranteed
 }
@@ -61,7 +62,7 @@ func (a *adviser) rareRuns(m *member) []blindSpot {
 	}}
 }
 
-// widenLimit makes up for the same blind spots where there is no memory limit to keep, or where it may fall.
+// widenLimit gives extra room to a memory limit that no blind spot keeps: a first one, or an init container's.
 func (a *adviser) widenLimit(m *member) {
 	wide, current := size.Bound{Amount: 2 * m.input.Usage.Memory.Quantile(1)}, m.input.Memory.Current.Limit
 	switch {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/chartfit/chartfit/recommend/internal/size"
+	"github.com/chartfit/chartfit/recommend/internal/stats"
 )
 
 // Someone who raises an amount may know of load that is yet to come, such as a launch. The raise stands for raiseGrace.
@@ -41,11 +42,11 @@ func (a *adviser) recentRaise(m *member) []blindSpot {
 	})...)
 }
 
-// heedRaisedMinimum keeps an autoscaler's minimum if fewer pods ran in the last week, since it must then be new.
-func (s *scaler) heedRaisedMinimum() {
+// keepRaisedMinimum keeps an autoscaler's minimum if fewer pods ran in the last week, since it must then be new.
+func (s *scaler) keepRaisedMinimum() {
 	const longerThanAGap = 6 * time.Hour
 	least, fewer := scalingOf(s.Spec).MinReplicas, 0
-	for _, pods := range between(s.replicas, len(s.replicas)-int(raiseGrace/s.step), len(s.replicas)) {
+	for _, pods := range stats.Between(s.replicas, len(s.replicas)-int(raiseGrace/s.step), len(s.replicas)) {
 		if pods > 0 && pods < float32(least)-0.5 {
 			fewer++
 		}

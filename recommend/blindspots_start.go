@@ -30,7 +30,7 @@ func (m *member) unseenStart() []blindSpot {
 		}}
 	}
 	probe := m.killingProbe()
-	// No other CPU limit is ever lowered.
+	// Only these CPU limits are ever lowered: that of a Guaranteed pod, and one that lint would call overcommitted.
 	maySlow := probe != nil && (m.input.Guaranteed || m.input.CPU.Current.Limit > m.input.CPU.OvercommitFloor)
 	switch {
 	case probe != nil && timeToStart(probe) >= heavyStart:
@@ -78,7 +78,8 @@ func timeToStart(probe *corev1.Probe) time.Duration {
 }
 
 // briefInit keeps an init container's limits: a scrape or two seldom catch its peak, and no pod starts if it is killed.
-// One with the app's own resources likely shares the app's key, and would hold the app back, so widenLimit serves it.
+// One with the app's own resources likely shares the app's key, and would hold the app back, so it is not kept,
+// and widenLimit gives it room instead.
 func (m *member) briefInit() []blindSpot {
 	isSame := func(c corev1.Container) bool { return equality.Semantic.DeepEqual(c.Resources, m.declared) }
 	if m.role != render.Init || slices.ContainsFunc(m.workload.Pod.Spec.Containers, isSame) {

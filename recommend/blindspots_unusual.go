@@ -40,10 +40,10 @@ func (a *adviser) unsteadiness(m *member) []blindSpot {
 	}
 	from, to := extent(m.past.CPUBusiest)
 	halves := func(series []float32, share float64) (early, late float64) {
-		return stats.Sorted(between(series, from, (from+to)/2)).Quantile(share), stats.Sorted(between(series, (from+to)/2, to)).Quantile(share)
+		return stats.Sorted(stats.Between(series, from, (from+to)/2)).Quantile(share), stats.Sorted(stats.Between(series, (from+to)/2, to)).Quantile(share)
 	}
-	differ := func(early, late, ratio, trifle float64) bool {
-		return min(early, late) > 0 && max(early, late) > ratio*min(early, late)+trifle
+	differ := func(early, late, ratio, leastGap float64) bool {
+		return min(early, late) > 0 && max(early, late) > ratio*min(early, late)+leastGap
 	}
 	what := "where its usage will settle: %s went from %s in its first half to %s in its second"
 	if early, late := halves(m.past.MemoryPeak, 0.95); differ(early, late, 1.25, 24*size.MiB) && !usage.Trend.Leak {
@@ -61,8 +61,8 @@ func (a *adviser) loneSpike(m *member) []blindSpot {
 	const longestSpike, margin = 6 * time.Hour, 10 * time.Minute
 	usage, memory := m.input.Usage, m.past.MemoryPeak
 	peak, reach := usage.Memory.Quantile(1), int(longestSpike/a.past.Step)
-	rest := max(stats.Max(between(memory, 0, usage.PeakSlot-reach)), stats.Max(between(memory, usage.PeakSlot+reach, len(memory))))
-	if usage.Runs > 0 || usage.Resident != nil || rest == 0 || peak < 1.5*rest+64*size.MiB || !(stats.Max(between(memory, len(memory)-int(margin/a.past.Step)-1, len(memory))) <= rest) {
+	rest := max(stats.Max(stats.Between(memory, 0, usage.PeakSlot-reach)), stats.Max(stats.Between(memory, usage.PeakSlot+reach, len(memory))))
+	if usage.Runs > 0 || usage.Resident != nil || rest == 0 || peak < 1.5*rest+64*size.MiB || !(stats.Max(stats.Between(memory, len(memory)-int(margin/a.past.Step)-1, len(memory))) <= rest) {
 		return nil
 	}
 	high := func(bytes float32) bool { return float64(bytes) > 1.1*rest }
@@ -107,7 +107,7 @@ func (a *adviser) isCrashing(m *member) bool {
 	running, restarts := m.past.Running, m.past.Restarts
 	// A history holds only the latest of very many restarts.
 	if len(restarts) >= manyRestarts {
-		running = between(running, a.past.Slot(restarts[0]), len(running))
+		running = stats.Between(running, a.past.Slot(restarts[0]), len(running))
 	}
 	ran := time.Duration(stats.Sum(running) * float64(a.past.Step))
 	return m.input.Usage.Runs == 0 && len(restarts) > 2 && ran/time.Duration(len(restarts)) < shortLife
@@ -121,7 +121,7 @@ func (a *adviser) busySpell(m *member) []blindSpot {
 		return nil
 	}
 	if from, _ := a.runningSince(m.past); usage.Revision != nil && usage.Revision.Established {
-		cpu = between(cpu, from, len(cpu))
+		cpu = stats.Between(cpu, from, len(cpu))
 	}
 	slots := int(spell / a.past.Step)
 	sustained := stats.Max(stats.Blocks(cpu, slots, func(block []float32) float64 {

@@ -92,7 +92,6 @@ func (a *adviser) daysOverLimit(m *member, limit float64) int {
 	if limit == 0 {
 		return 0
 	}
-	const day = 24 * time.Hour
 	days := map[time.Duration]bool{}
 	for slot, bytes := range m.past.MemoryPeak {
 		if bytes > float32(limit) {

@@ -10,7 +10,7 @@ import (
 	"github.com/chartfit/chartfit/rules/capacity"
 )
 
-// addGrowth tells an autoscaler's row what ran from what would, and checks the latter against its maximum.
+// addGrowth takes the growth back out of the replicas that a row reports as observed, and checks the grown peak against the maximum.
 func (s *scaler) addGrowth(row *Autoscaler) {
 	if s.main == nil || row.Usage == nil || s.main.override.growth() == 1 || row.Current.MinReplicas >= row.Current.MaxReplicas {
 		return

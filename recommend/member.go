@@ -38,7 +38,7 @@ type member struct {
 
 	input  size.Container
 	advice size.Advice
-	// pinned is the CPU request that a patch gave in place of the one asked for.
+	// pinned is the CPU request that a patch gave in place of the one asked for, as with a shared key; zero if it gave that one.
 	pinned float64
 	// refused is what a patch said of the advice that led to pinned, and unpinned is that advice.
 	refused  patch.Outcome
@@ -55,7 +55,7 @@ func (a *adviser) addMembers(w *workload, plan *capacity.Plan) {
 		m.input.Pools = sumPools(m.pools)
 		a.bound(m, plan)
 		a.leaveToVPA(m)
-		a.weigh(m, resourcesOf(pod, container.Name))
+		a.assess(m, resourcesOf(pod, container.Name))
 	}
 	for _, observed := range a.facts.Observed {
 		if observed.Workload != w.ObjectID {
@@ -69,7 +69,7 @@ func (a *adviser) addMembers(w *workload, plan *capacity.Plan) {
 				m.leaveToMesh(injected.Resources)
 				a.leaveToVPA(m)
 			}
-			a.weigh(m, m.declared)
+			a.assess(m, m.declared)
 		}
 	}
 }
@@ -87,8 +87,8 @@ func (a *adviser) addMember(w *workload, container *corev1.Container, role rende
 	return m
 }
 
-// weigh works out what the history shows of a container and what it cannot, and so how far each amount may move.
-func (a *adviser) weigh(m *member, admitted corev1.ResourceRequirements) {
+// assess works out what the history shows of a container and what it cannot, and so how far each amount may move.
+func (a *adviser) assess(m *member, admitted corev1.ResourceRequirements) {
 	m.setCurrent(&m.input, admitted)
 	if m.past != nil {
 		m.coverage = m.past.Coverage()
@@ -131,7 +131,7 @@ func (m *member) advise(tuned size.Bound) size.Advice {
 	case m.override.Keep:
 		return size.Keep(input)
 	case !input.Usage.Enough():
-		return size.Rescue(input)
+		return size.RaiseAfterKill(input)
 	}
 	return size.Advise(input)
 }
@@ -181,7 +181,7 @@ func (m *member) learnRequest(patched *render.Container, outcome patch.Outcome) 
 	switch {
 	case size.Same(got, m.advice.CPURequest.Amount), size.Same(got, m.pinned):
 	case got == 0:
-		m.workload.scaler.leave("Container " + m.name + " has no CPU request and cannot be given one through values, so the autoscaler cannot work out a utilization.")
+		m.workload.scaler.stopTuning("Container " + m.name + " has no CPU request and cannot be given one through values, so the autoscaler cannot work out a utilization.")
 	default:
 		if m.pinned == 0 {
 			m.refused, m.unpinned = outcome, m.advice

@@ -3,13 +3,13 @@ package recommend
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/chartfit/chartfit/recommend/history"
 	"github.com/chartfit/chartfit/recommend/internal/size"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 // reasons explains the amounts that are shown, which differ from the advice where the chart has the last word.
@@ -57,7 +57,7 @@ func (m *member) notes() []string {
 	case usage.Runs > 0:
 		notes = append(notes, fmt.Sprintf("Sizing needs %d runs, and the history has %d.", size.LeastRuns, usage.Runs))
 	default:
-		notes = append(notes, fmt.Sprintf("Sizing needs about a day of history, and there is %s.", spanText(usage.Span)))
+		notes = append(notes, fmt.Sprintf("Sizing needs about a day of history, and there is %s.", capacity.FormatDuration(usage.Span)))
 	}
 	if m.injected() {
 		notes = append(notes, "It runs in the pods but is not in the chart, so size it where it is injected. It counts towards the autoscaler and quotas.")
@@ -69,16 +69,6 @@ func (m *member) notes() []string {
 		}
 	}
 	return notes
-}
-
-func spanText(span time.Duration) string {
-	if span < 2*time.Hour {
-		return fmt.Sprintf("%.0f min", span.Minutes())
-	}
-	if span >= 3*day {
-		return fmt.Sprintf("%.0f days", math.Floor(span.Hours()/24+0.05))
-	}
-	return fmt.Sprintf("%.0f h", span.Hours())
 }
 
 func timeText(at time.Time) string { return at.UTC().Format("2006-01-02 15:04 UTC") }

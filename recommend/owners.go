@@ -63,7 +63,7 @@ func (m *member) leaveToMesh(observed corev1.ResourceRequirements) {
 	}
 }
 
-var pairs = []struct {
+var resourcePairs = []struct {
 	name           corev1.ResourceName
 	unit           size.Unit
 	request, limit size.Field
@@ -81,7 +81,7 @@ func (a *adviser) leaveToVPA(m *member) {
 	if m.past != nil && m.past.Ran != nil {
 		ran = m.past.Ran.Resources
 	}
-	for n, pair := range pairs {
+	for n, pair := range resourcePairs {
 		request, limit := a.vertical[i].Controls(m.name, pair.name)
 		for field, owned := range map[size.Field]bool{pair.request: request, pair.limit: limit} {
 			if owned {
@@ -107,7 +107,7 @@ func (m *member) ownerNotes() []string {
 	free := m.input
 	free.Restraints, free.Guaranteed, free.CPU.Current, free.Memory.Current = nil, false, size.Amounts{}, size.Amounts{}
 	advice := size.Advise(free)
-	for i, pair := range pairs {
+	for i, pair := range resourcePairs {
 		if request, _ := m.vpa.Controls(m.name, pair.name); request {
 			owned = append(owned, []string{"CPU", "memory"}[i])
 			if m.input.Usage.Enough() {

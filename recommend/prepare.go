@@ -9,8 +9,8 @@ import (
 	"github.com/chartfit/chartfit/render"
 )
 
-// withEach is a copy of a history in which change has had a copy of each container and of its workload.
-func withEach(past *history.History, change func(w *history.Workload, c *history.Container)) *history.History {
+// mapContainers is a copy of a history in which change has had a copy of each container and of its workload.
+func mapContainers(past *history.History, change func(w *history.Workload, c *history.Container)) *history.History {
 	changed := *past
 	changed.Workloads = slices.Clone(past.Workloads)
 	for i := range changed.Workloads {
@@ -23,13 +23,13 @@ func withEach(past *history.History, change func(w *history.Workload, c *history
 	return &changed
 }
 
-// counted is the history without what the policy excludes, without revisions that were rolled back, and without samples that cannot be true.
-func (a *adviser) counted(past *history.History) *history.History {
+// withoutExcluded is the history without what the policy excludes, without revisions that were rolled back, and without samples that cannot be true.
+func (a *adviser) withoutExcluded(past *history.History) *history.History {
 	runs := map[render.ObjectID]int{}
 	for _, w := range past.Workloads {
 		runs[w.Workload] = w.Runs
 	}
-	return withEach(past, func(w *history.Workload, c *history.Container) {
+	return mapContainers(past, func(w *history.Workload, c *history.Container) {
 		var stretches []history.Stretch
 		for _, exclusion := range a.policy.forContainer(w.Workload.Name, c.Name).exclusions() {
 			if stretch, err := exclusion.stretch(); err == nil && stretch.To.After(past.Start) && stretch.From.Before(past.End) {
@@ -85,7 +85,7 @@ func impossibleSlots(c *history.Container) (slots []int) {
 // grown is the history as it would be with the policy's growth. Under an autoscaler that takes more
 // pods. Otherwise each pod does more, and uses more of the memory that it does not need at rest.
 func (a *adviser) grown(past *history.History) *history.History {
-	return withEach(past, func(w *history.Workload, c *history.Container) {
+	return mapContainers(past, func(w *history.Workload, c *history.Container) {
 		growth := a.policy.forContainer(w.Workload.Name, c.Name).growth()
 		if growth == 1 {
 			return

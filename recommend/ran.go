@@ -78,7 +78,9 @@ func (a *adviser) addRan(row *Container, m *member) {
 }
 
 func (a *adviser) period(m *member, had history.Resources, from, to time.Time) Period {
-	part := func(series history.Series) []float32 { return between(series, a.past.Slot(from), a.past.Slot(to)) }
+	part := func(series history.Series) []float32 {
+		return stats.Between(series, a.past.Slot(from), a.past.Slot(to))
+	}
 	within := func(at time.Time) bool { return at.After(from) && !at.After(to) }
 	pods := stats.Mean(part(m.seen.Running))
 	period := Period{
@@ -120,7 +122,7 @@ func (m *member) driftedFields() []size.Field {
 func (a *adviser) steadyReplicas(m *member) int {
 	const scrapeLag, steadyFor = 10 * time.Minute, 30 * time.Minute
 	end := a.past.End.Add(-scrapeLag)
-	last := between(m.seen.Running, a.past.Slot(end.Add(-steadyFor)), a.past.Slot(end))
+	last := stats.Between(m.seen.Running, a.past.Slot(end.Add(-steadyFor)), a.past.Slot(end))
 	counts := stats.Sorted(last)
 	if count := math.Round(counts.Quantile(0)); len(counts) == len(last) && count == math.Round(counts.Quantile(1)) {
 		return int(count)

@@ -64,7 +64,7 @@ func Recommend(chart *render.Chart, release *render.Release, past *history.Histo
 	return report, nil
 }
 
-// mostRounds bounds how often the advice is made again. Each round only takes freedom away, so few are needed.
+// mostRounds bounds how often the advice is made again. Each round only holds more amounts still, so few are needed.
 const mostRounds = 4
 
 // prove finds the patch. What the chart lets change shows only in a patch, and numbers that were

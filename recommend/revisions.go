@@ -51,9 +51,9 @@ func (a *adviser) runningSince(past *history.Container) (int, bool) {
 func (a *adviser) addRevisions(usage *size.Usage, past *history.Container) {
 	if from, ok := a.runningSince(past); ok {
 		revision := &size.Revision{
-			CPU: stats.Sorted(between(past.CPUBusiest, from, a.slots())), Memory: stats.Sorted(between(past.MemoryPeak, from, a.slots())),
+			CPU: stats.Sorted(stats.Between(past.CPUBusiest, from, a.slots())), Memory: stats.Sorted(stats.Between(past.MemoryPeak, from, a.slots())),
 		}
-		before := stats.Sorted(between(past.CPUBusiest, 0, from)).Quantile(0.9)
+		before := stats.Sorted(stats.Between(past.CPUBusiest, 0, from)).Quantile(0.9)
 		isStalled := before >= workCores && revision.CPU.Quantile(0.9) < stalledShare*before
 		revision.Established = time.Duration(min(len(revision.CPU), len(revision.Memory)))*a.past.Step >= establishedRevision && !isStalled
 		usage.Revision = revision
@@ -65,7 +65,7 @@ func (a *adviser) addRevisions(usage *size.Usage, past *history.Container) {
 	for _, revision := range past.Revisions {
 		from, to := a.past.Slot(revision.Start), a.past.Slot(revision.End)
 		if from <= usage.PeakSlot && usage.PeakSlot <= to && revision.End.Sub(revision.Start) >= day {
-			usage.Plateau = max(usage.Plateau, stats.Median(between(past.MemoryPeak, from, to)))
+			usage.Plateau = max(usage.Plateau, stats.Median(stats.Between(past.MemoryPeak, from, to)))
 		}
 	}
 }
@@ -95,7 +95,7 @@ func rolledBackIn(past *history.Container) []history.Stretch {
 func (a *adviser) rolledBack(m *member) []blindSpot {
 	whole := containerIn(a.whole, m.workload.ObjectID, m.name)
 	for _, stretch := range rolledBackIn(whole) {
-		peak := stats.Max(between(whole.MemoryPeak, a.past.Slot(stretch.From), a.past.Slot(stretch.To)+1))
+		peak := stats.Max(stats.Between(whole.MemoryPeak, a.past.Slot(stretch.From), a.past.Slot(stretch.To)+1))
 		if m.input.Usage.Runs == 0 && peak > heavierMemory*m.input.Usage.Memory.Quantile(1) {
 			return []blindSpot{{
 				kind: "rolled-back", confidence: High, keeps: []size.Field{size.MemoryLimit}, reason: "a heavier revision was rolled back, and may return",
@@ -107,7 +107,7 @@ func (a *adviser) rolledBack(m *member) []blindSpot {
 	return nil
 }
 
-// A young revision is heavier where it uses this many times what ran at the same hours before, and not trifles.
+// A young revision is heavier where it uses this many times what ran at the same hours before, plus a small fixed amount.
 const (
 	heavierCPU    = 1.3
 	heavierMemory = 1.15
@@ -120,14 +120,14 @@ func (a *adviser) youngRevision(m *member) []blindSpot {
 	if !ok || m.input.Usage.Runs > 0 || a.slots()-from >= perDay {
 		return nil
 	}
-	isHeavier := func(series []float32, ratio, trifle float64) bool {
+	isHeavier := func(series []float32, ratio, leastGap float64) bool {
 		var earlier []float32
 		for back := perDay; back <= from; back += perDay {
-			if same := between(series, from-back, a.slots()-back); stats.Count(same) > 0 {
+			if same := stats.Between(series, from-back, a.slots()-back); stats.Count(same) > 0 {
 				earlier = append(earlier, float32(stats.Median(same)))
 			}
 		}
-		return len(earlier) > 0 && stats.Median(between(series, from, a.slots())) > ratio*stats.Median(earlier)+trifle
+		return len(earlier) > 0 && stats.Median(stats.Between(series, from, a.slots())) > ratio*stats.Median(earlier)+leastGap
 	}
 	var keeps []size.Field
 	if isHeavier(m.past.CPUTotal, heavierCPU, 0.02) {

@@ -62,8 +62,8 @@ func (a *adviser) report(result *patch.Result) *Report {
 }
 
 // admittedAfter is what each container would be admitted with under the patch.
-func (a *adviser) admittedAfter(patched indexed) sized {
-	after := sized{}
+func (a *adviser) admittedAfter(patched indexed) podAdvice {
+	after := podAdvice{}
 	for _, w := range a.workloads {
 		rendered := cmp.Or(patched.workloads[w.ObjectID], w.Workload)
 		pod := capacity.Admitted(patched.Release, a.facts.Cluster, rendered)

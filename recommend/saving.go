@@ -22,7 +22,7 @@ const (
 // autoscalerSaving says what an HPA would save a Deployment with fixed replicas and a strong daily cycle, or returns "".
 func (a *adviser) autoscalerSaving(w *workload) string {
 	pod := slices.DeleteFunc(slices.Clone(w.members), func(m *member) bool { return m.role == render.Init || !m.input.Usage.Enough() })
-	if w.scaler != nil || w.scaledElsewhere || w.Kind != "Deployment" || len(pod) == 0 || pod[0].input.Usage.Span < 48*time.Hour {
+	if w.scaler != nil || w.scaledElsewhere || w.Kind != "Deployment" || len(pod) == 0 || pod[0].input.Usage.Span < 2*day {
 		return ""
 	}
 	replicas := int(math.Round(stats.Median(pod[0].past.Running)))

@@ -27,8 +27,8 @@ type scaler struct {
 	main *member
 	// podLevel are the pod's own requests, which the controller prefers to the containers' sum.
 	podLevel corev1.ResourceList
-	// gauges are the CPU and memory metrics, with the CPU metric to tune first.
-	gauges []gauge
+	// metrics are the CPU and memory metrics, with the CPU metric to tune first.
+	metrics []replayedMetric
 	// external names the other metrics.
 	external []string
 	// load is nil where there is nothing to replay.
@@ -57,8 +57,9 @@ type scaler struct {
 
 	advice Scaling
 	// solution is the search's answer, while there is a load.
-	solution                        hpa.Solution
-	notes                           []string
+	solution hpa.Solution
+	notes    []string
+	// fixedTarget, fixedMin and fixedMax hold those settings at their value in advice.
 	fixedTarget, fixedMin, fixedMax bool
 	// quotaMax is set where a quota is what fixed the maximum.
 	quotaMax bool
@@ -105,27 +106,27 @@ func (a *adviser) newScaler(autoscaler *render.Autoscaler, w *workload) *scaler 
 	}
 	s.readMetrics()
 	if w.scaler != nil {
-		w.scaler.leave(s.String() + " scales the same workload, so neither is tuned.")
-		s.leave(w.scaler.String() + " scales the same workload, so neither is tuned.")
+		w.scaler.stopTuning(s.String() + " scales the same workload, so neither is tuned.")
+		s.stopTuning(w.scaler.String() + " scales the same workload, so neither is tuned.")
 		return s
 	}
 	w.scaler = s
 	if s.main == nil || !s.main.input.Usage.Enough() {
 		return s
 	}
-	s.heedPolicy()
+	s.boundByPolicy()
 	if !s.scalesByCPU() {
 		s.sizeForTarget()
 	}
 	if why := s.whyNotReplayed(); why != "" {
-		s.leave(why)
+		s.stopTuning(why)
 		return s
 	}
 	s.load = new(a.loadOf(s.pod))
-	s.heedRaisedMinimum()
+	s.keepRaisedMinimum()
 	s.leastMin = max(a.availableMin(s), int(s.policyMin.value))
-	s.heedCPULimit()
-	a.heedNodes(s)
+	s.boundByCPULimit()
+	a.boundByNodes(s)
 	s.bursts, s.tooBursty = s.load.Bursts(float64(s.leastMin) * s.settings(s.Spec, currentRequests).Cores)
 	if s.settings(s.Spec, currentRequests).Metrics[0].Request == 0 {
 		s.notes = append(s.notes, "As the chart stands it cannot scale by CPU, for lack of a CPU request.")
@@ -140,7 +141,7 @@ func (a *adviser) newScaler(autoscaler *render.Autoscaler, w *workload) *scaler 
 }
 
 func (s *scaler) scalesByCPU() bool {
-	return len(s.gauges) > 0 && s.gauges[0].resource == corev1.ResourceCPU
+	return len(s.metrics) > 0 && s.metrics[0].resource == corev1.ResourceCPU
 }
 
 func (s *scaler) whyNotReplayed() string {
@@ -149,12 +150,12 @@ func (s *scaler) whyNotReplayed() string {
 		return "It has no CPU metric, so it is not tuned, and the containers are sized from what each replica used."
 	case s.advice.MinReplicas >= s.advice.MaxReplicas:
 		return "Its minimum is not below its maximum, so it does not scale, and the containers are sized from what each replica used."
-	case stats.Count(s.gauges[0].usage) == 0:
-		return fmt.Sprintf("Container %s, which it scales by, has no history.", s.gauges[0].container)
+	case stats.Count(s.metrics[0].usage) == 0:
+		return fmt.Sprintf("Container %s, which it scales by, has no history.", s.metrics[0].container)
 	case s.main.override.Keep:
 		return fmt.Sprintf("An override keeps container %s as it is, and its autoscaler with it.", s.main.name)
 	}
-	for _, m := range s.gauges[0].members {
+	for _, m := range s.metrics[0].members {
 		mayBeBusiest := m.input.CPU.Current.Request >= s.main.input.CPU.Current.Request || s.workload.isFirstContainer(m.name)
 		if m.role == render.Regular && !m.input.Usage.Enough() && mayBeBusiest {
 			return fmt.Sprintf("Container %s has too little history, and may do most of the pod's work, so the autoscaler is not tuned.", m.name)
@@ -166,17 +167,17 @@ func (s *scaler) whyNotReplayed() string {
 	return ""
 }
 
-// leave gives up tuning, and has the containers sized as those of any other workload.
-func (s *scaler) leave(why string) {
+// stopTuning has the containers sized as those of any other workload. Why becomes a note.
+func (s *scaler) stopTuning(why string) {
 	if s.leastCores > 0 {
 		s.leastCores = 0
-		s.heedPolicy() // the nodes' target goes only with their request
+		s.boundByPolicy() // drops the target for busy nodes, which is right only with their request
 	}
 	s.load, s.advice, s.unpinned = nil, s.bounded(scalingOf(s.Spec)), nil
 	s.notes, s.workload.stale = append(s.notes, why), true
 }
 
-// want is the advice as a wish for a patch.
+// want lists the settings that the patch is to change.
 func (s *scaler) want() patch.AutoscalerWant {
 	want, current := patch.AutoscalerWant{Autoscaler: s.ObjectID}, scalingOf(s.Spec)
 	if s.advice.MinReplicas != current.MinReplicas {
@@ -186,12 +187,12 @@ func (s *scaler) want() patch.AutoscalerWant {
 		want.MaxReplicas = new(s.advice.MaxReplicas)
 	}
 	if s.advice.CPUUtilization != current.CPUUtilization {
-		want.Utilization = map[int]int32{s.gauges[0].index: s.advice.CPUUtilization}
+		want.Utilization = map[int]int32{s.metrics[0].index: s.advice.CPUUtilization}
 	}
 	return want
 }
 
-// learn fixes each setting that did not come out as asked, at what it came out as.
+// learn holds each setting that the patch could not give as asked at the value that it got, so that the rest is tuned for that.
 func (s *scaler) learn(patched *render.Autoscaler, outcome patch.Outcome) {
 	if s.load == nil || patched == nil {
 		return

@@ -31,7 +31,7 @@ func (s *scaler) bounded(scaling Scaling) Scaling {
 	return scaling
 }
 
-func (s *scaler) heedPolicy() {
+func (s *scaler) boundByPolicy() {
 	override := s.main.override
 	if override.Keep {
 		return
@@ -45,8 +45,8 @@ func (s *scaler) heedPolicy() {
 // guaranteedTarget leaves room for the bursts within a minute, which the replay cannot see.
 const guaranteedTarget = 70
 
-// heedCPULimit bounds the target of a Guaranteed pod. Any other can borrow CPU beyond its request; this one is throttled.
-func (s *scaler) heedCPULimit() {
+// boundByCPULimit bounds the target of a Guaranteed pod. Any other can borrow CPU beyond its request; this one is throttled.
+func (s *scaler) boundByCPULimit() {
 	if most := max(guaranteedTarget, s.advice.CPUUtilization); s.main.input.Guaranteed && (s.highestTarget.value == 0 || most < s.highestTarget.value) {
 		s.highestTarget = scalingBound{most, "the highest for a Guaranteed pod, which is throttled at its request"}
 	}
@@ -55,8 +55,8 @@ func (s *scaler) heedCPULimit() {
 // Nodes that would need a lower target than this are full of others' pods, which this request cannot put right.
 const lowestForNodes = 20
 
-// heedNodes takes the request and the target that capacity advises for busy nodes as bounds.
-func (a *adviser) heedNodes(s *scaler) {
+// boundByNodes takes the request and the target that capacity advises for busy nodes as bounds.
+func (a *adviser) boundByNodes(s *scaler) {
 	if a.facts.Cluster == nil || len(a.facts.Cluster.NodeUsage) == 0 {
 		return
 	}

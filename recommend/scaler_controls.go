@@ -12,25 +12,26 @@ import (
 
 // tuneWithinControls tunes an autoscaler as far as the controls allow. A higher target counts as a cut: it runs fewer pods.
 func (s *scaler) tuneWithinControls(policy Policy) {
-	// A pod that is cut only part of the way may cost no less, so the search would never set out. It looks for the end of the way.
+	// A pod that is cut by only maxCut may cost no less, and the search would then change nothing.
+	// So it runs without that restraint, and stopPartWay applies it afterwards.
 	restraints := map[*member][]size.Restraint{}
 	for _, m := range s.pod {
 		restraints[m] = m.input.Restraints
 		m.input.Restraints = slices.DeleteFunc(slices.Clone(restraints[m]), func(r size.Restraint) bool { return r.MostCut > 0 && r.MostCut < 1 })
 	}
 	s.tune(policy)
-	for s.fixWrongDirection() {
+	for s.holdForbiddenMoves() {
 		s.tune(policy)
 	}
 	for _, m := range s.pod {
 		m.input.Restraints = restraints[m]
 	}
 	s.stopPartWay()
-	s.leaveIfUnsure()
+	s.stopTuningIfUnsure()
 }
 
-// fixWrongDirection holds each setting that moved a way that the controls or a blind spot forbid, and reports whether there was one.
-func (s *scaler) fixWrongDirection() (found bool) {
+// holdForbiddenMoves holds each setting that moved a way that the controls or a blind spot forbid, and reports whether there was one.
+func (s *scaler) holdForbiddenMoves() (found bool) {
 	controls, current := s.main.override.Controls, scalingOf(s.Spec)
 	whyNot := func(isCut bool) string {
 		if (isCut && (controls.Only == Raises || controls.mostCut() == 0)) || (!isCut && controls.Only == Cuts) {
@@ -90,7 +91,7 @@ func (s *scaler) stopPartWay() {
 	}
 }
 
-func (s *scaler) leaveIfUnsure() {
+func (s *scaler) stopTuningIfUnsure() {
 	confidence := s.main.confidence()
 	if confidence == High && (s.tooBursty || !s.solution.Holds) {
 		confidence = Medium
@@ -99,7 +100,7 @@ func (s *scaler) leaveIfUnsure() {
 		return
 	}
 	// The requests steer the autoscaler, so they stay with it.
-	s.leave(fmt.Sprintf("It is left out, at %s confidence.", confidence))
+	s.stopTuning(fmt.Sprintf("It is left out, at %s confidence.", confidence))
 	for _, m := range s.pod {
 		m.input.Restraints = append(m.input.Restraints, size.Restraint{Fields: cpuFields, NoRaise: true, Binding: true, Reason: "left out with its autoscaler"})
 		m.advice = m.advise(size.Bound{})

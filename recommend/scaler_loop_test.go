@@ -25,14 +25,14 @@ func warmingCluster(release *render.Release, demand history.Series) (past *histo
 	var asked []float64
 	var warming float64
 	replicas := series(func(minute int) float64 {
-		ready, wish := pods, pods
+		ready, desired := pods, pods
 		if float64(demand[minute]) > ready*request {
 			overloaded += 1.0 / minutes
 		}
 		if ratio := (float64(demand[minute]) + burn*warming) / (ready * request * target); math.Abs(ratio-1) > 0.1 {
-			wish = math.Ceil(ratio * ready)
+			desired = math.Ceil(ratio * ready)
 		}
-		asked = append(asked, wish)
+		asked = append(asked, desired)
 		pods = bounded(slices.Max(asked[max(0, minute-4):]))
 		added := max(0, pods-ready)
 		warmup[minute], warming = float32(burn*(warming+added)), added

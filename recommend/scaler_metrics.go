@@ -11,8 +11,8 @@ import (
 	"github.com/chartfit/chartfit/recommend/internal/stats"
 )
 
-// gauge is a metric that the replay can follow.
-type gauge struct {
+// replayedMetric is a metric that the replay can follow.
+type replayedMetric struct {
 	// index is its place in Spec.Metrics.
 	index    int
 	resource corev1.ResourceName
@@ -55,51 +55,51 @@ func (s *scaler) readMetrics() {
 			s.external = append(s.external, metricName(metric))
 			continue
 		}
-		g := gauge{index: i, resource: name, container: container}
-		g.members = slices.DeleteFunc(slices.Clone(s.pod), func(m *member) bool { return container != "" && m.name != container })
+		rm := replayedMetric{index: i, resource: name, container: container}
+		rm.members = slices.DeleteFunc(slices.Clone(s.pod), func(m *member) bool { return container != "" && m.name != container })
 		if name == corev1.ResourceCPU {
-			g.usage, g.warmup = cpuOf(g.members), warmupWork(g.members)/max(warmupWork(s.pod), 1e-9)
+			rm.usage, rm.warmup = cpuOf(rm.members), warmupWork(rm.members)/max(warmupWork(s.pod), 1e-9)
 		} else {
-			s.checkScaleIn(g, target)
-			g.readMemory(target)
+			s.checkScaleIn(rm, target)
+			rm.readMemory(target)
 		}
-		s.gauges = append(s.gauges, g)
+		s.metrics = append(s.metrics, rm)
 	}
-	rank := func(g gauge) int {
-		switch _, _, target := resourceMetric(s.Spec.Metrics[g.index]); {
-		case g.resource != corev1.ResourceCPU:
+	rank := func(rm replayedMetric) int {
+		switch _, _, target := resourceMetric(s.Spec.Metrics[rm.index]); {
+		case rm.resource != corev1.ResourceCPU:
 			return 2
 		case target.AverageUtilization == nil:
 			return 1
 		}
 		return 0
 	}
-	slices.SortStableFunc(s.gauges, func(x, y gauge) int { return rank(x) - rank(y) })
+	slices.SortStableFunc(s.metrics, func(x, y replayedMetric) int { return rank(x) - rank(y) })
 	for _, name := range s.external {
 		s.notes = append(s.notes, fmt.Sprintf("The metric %s is not in the history, so it is left alone, and so are the replica bounds.", name))
 	}
 }
 
 // readMemory takes memory to stay with its pod, unless the history shows the autoscaler holding it at the target.
-func (g *gauge) readMemory(target autoscalingv2.MetricTarget) {
-	g.perPod = true
+func (rm *replayedMetric) readMemory(target autoscalingv2.MetricTarget) {
+	rm.perPod = true
 	var perPod, total [][]float32
-	for _, m := range g.members {
+	for _, m := range rm.members {
 		if target.AverageUtilization != nil {
 			m.input.MemoryTarget = float64(*target.AverageUtilization) / 100
 		}
 		if m.past == nil {
 			continue
 		}
-		g.perPod = g.perPod && !m.input.SteeredByMemory()
+		rm.perPod = rm.perPod && !m.input.SteeredByMemory()
 		all := slices.Clone(m.past.MemoryPeak)
 		for slot := range all {
 			all[slot] *= stats.At(m.past.Running, slot)
 		}
 		perPod, total = append(perPod, m.past.MemoryPeak), append(total, all)
 	}
-	if g.usage = stats.Add(total...); g.perPod {
-		g.usage = stats.Add(perPod...)
+	if rm.usage = stats.Add(total...); rm.perPod {
+		rm.usage = stats.Add(perPod...)
 	}
 }
 

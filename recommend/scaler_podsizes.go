@@ -34,8 +34,8 @@ const (
 	podSizeRatio = 0.75
 	// Beyond this many pods on average, smaller ones follow the demand no better.
 	finestSplit = 10
-	// triflingWork is CPU that any pod can be given on top of what it has done.
-	triflingWork = 0.02
+	// negligibleWork is CPU that any pod can be given on top of what it has done.
+	negligibleWork = 0.02
 	// Pods are not made smaller than this many cores: a probe or a start would then drive the autoscaler.
 	smallestScaled = 0.05
 	// Work that lasts less than half of this is a burst that the autoscaler had yet to answer.
@@ -43,12 +43,12 @@ const (
 )
 
 // podSizes returns the pods on offer, the preferred ones first, and the current one if it may stay.
-func (s *scaler) podSizes(free []*member) (pods []sized, current sized) {
+func (s *scaler) podSizes(free []*member) (pods []podAdvice, current podAdvice) {
 	current = s.podWith(free, func(m *member) size.Bound {
 		return size.Bound{Amount: m.input.CPU.Current.Request, Reason: "near enough to the cheapest in the autoscaler's replay"}
 	})
 	if len(free) == 0 {
-		return []sized{current}, current
+		return []podAdvice{current}, current
 	}
 	now, complete := s.sum(free, false, corev1.ResourceCPU, currentRequests)
 	demand := cpuOf(free)
@@ -126,7 +126,7 @@ func (s *scaler) oneThread(demand []float32) float64 {
 // mostWork is the most CPU that a pod may be meant to use.
 func (s *scaler) mostWork() float64 {
 	const withinTolerance = 0.9
-	return min(size.MoreWork*s.work(s.load.Demand).Quantile(0.99)+triflingWork, withinTolerance*s.oneThread(s.load.Demand))
+	return min(size.MoreWork*s.work(s.load.Demand).Quantile(0.99)+negligibleWork, withinTolerance*s.oneThread(s.load.Demand))
 }
 
 // needsOwnNode reports whether a host port or a required anti-affinity keeps a workload's pods apart.
@@ -153,8 +153,8 @@ func (s *scaler) leastFreeCores(free []*member) float64 {
 // wasSplit reports whether the history shows that the work can be shared between replicas.
 func (s *scaler) wasSplit() bool { return stats.Median(s.main.past.Running) >= 1.5 }
 
-func (s *scaler) podWith(free []*member, cores func(*member) size.Bound) sized {
-	pod := sized{}
+func (s *scaler) podWith(free []*member, cores func(*member) size.Bound) podAdvice {
+	pod := podAdvice{}
 	for _, m := range s.pod {
 		switch {
 		case slices.Contains(free, m):

@@ -12,9 +12,10 @@ import (
 	"github.com/chartfit/chartfit/recommend/internal/stats"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/render/patch"
+	"github.com/chartfit/chartfit/rules/capacity"
 )
 
-func (a *adviser) autoscalerRow(s *scaler, outcome patch.Outcome, replay *Comparison[replayed], after sized) Autoscaler {
+func (a *adviser) autoscalerRow(s *scaler, outcome patch.Outcome, replay *Comparison[replayed], after podAdvice) Autoscaler {
 	row := Autoscaler{Row: a.newRow(s.ObjectID, s.main, outcome, s.refused), Current: scalingOf(s.Spec)}
 	row.Reasons, row.Notes = s.reasons(), append(row.Notes, s.notes...)
 	if s.workload != nil {
@@ -37,8 +38,8 @@ func (a *adviser) autoscalerRow(s *scaler, outcome patch.Outcome, replay *Compar
 		row.Confidence = Medium
 	}
 	if span := s.timeAtMaximum(a.past.Step); span > 0 {
-		row.Risks = append(row.Risks, Risk{RiskAtMaximum, fmt.Sprintf("at its maximum %s for %s", s.heldBy(), spanText(span))})
-		row.Notes = append(row.Notes, fmt.Sprintf("It sat at its maximum %s for %s.", s.heldBy(), spanText(span)))
+		row.Risks = append(row.Risks, Risk{RiskAtMaximum, fmt.Sprintf("at its maximum %s for %s", s.heldBy(), capacity.FormatDuration(span))})
+		row.Notes = append(row.Notes, fmt.Sprintf("It sat at its maximum %s for %s.", s.heldBy(), capacity.FormatDuration(span)))
 	}
 	if replay != nil {
 		a.addReplay(&row, s, *replay)
@@ -54,7 +55,7 @@ type replayed struct {
 }
 
 // replay runs the settings as they are, and as the patch makes them. It returns nil where there is nothing to replay.
-func (s *scaler) replay(patched *render.Autoscaler, after sized) *Comparison[replayed] {
+func (s *scaler) replay(patched *render.Autoscaler, after podAdvice) *Comparison[replayed] {
 	if s.load == nil || patched == nil || len(patched.Spec.Metrics) != len(s.Spec.Metrics) {
 		return nil
 	}
@@ -74,7 +75,7 @@ func (a *adviser) addReplay(row *Autoscaler, s *scaler, replay Comparison[replay
 }
 
 // fullScaleOf is what the workload reserves at its maximum, without and with the patch.
-func (s *scaler) fullScaleOf(row Autoscaler, after sized) *Comparison[Reserved] {
+func (s *scaler) fullScaleOf(row Autoscaler, after podAdvice) *Comparison[Reserved] {
 	if s.workload == nil {
 		return nil
 	}

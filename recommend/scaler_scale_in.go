@@ -22,19 +22,19 @@ const (
 
 // checkScaleIn finds a memory target that a pod never falls under. Most programs keep their memory when
 // their load falls, and then every pod that the autoscaler adds is there for good.
-func (s *scaler) checkScaleIn(g gauge, target autoscalingv2.MetricTarget) {
+func (s *scaler) checkScaleIn(rm replayedMetric, target autoscalingv2.MetricTarget) {
 	current := scalingOf(s.Spec)
 	if s.main == nil || !s.main.input.Usage.Enough() || current.MinReplicas >= current.MaxReplicas {
 		return
 	}
 	var perPod [][]float32
-	for _, m := range g.members {
+	for _, m := range rm.members {
 		if m.past != nil {
 			perPod = append(perPod, m.past.MemoryPeak)
 		}
 	}
 	var aim float64
-	if request, complete := s.sum(g.members, g.container == "", corev1.ResourceMemory, currentRequests); target.AverageUtilization != nil && complete {
+	if request, complete := s.sum(rm.members, rm.container == "", corev1.ResourceMemory, currentRequests); target.AverageUtilization != nil && complete {
 		aim = request * float64(*target.AverageUtilization) / 100
 	} else if target.AverageValue != nil {
 		aim = target.AverageValue.AsApproximateFloat64()
@@ -48,7 +48,7 @@ func (s *scaler) checkScaleIn(g gauge, target autoscalingv2.MetricTarget) {
 	effect := "a pod that it adds will stay"
 	if pods > float64(current.MinReplicas) {
 		effect = fmt.Sprintf("it stays at %.0f replicas whatever the load", pods)
-		for _, m := range g.members {
+		for _, m := range rm.members {
 			m.input.MemoryStays = true
 		}
 	}

@@ -20,10 +20,10 @@ func currentRequests(m *member) (cores, bytes float64) {
 	return m.input.CPU.Current.Request, m.input.Memory.Current.Request
 }
 
-// sized is the advice for the containers of one version of a pod.
-type sized map[*member]size.Advice
+// podAdvice is the advice for the containers of one version of a pod.
+type podAdvice map[*member]size.Advice
 
-func (pod sized) requests(m *member) (cores, bytes float64) {
+func (pod podAdvice) requests(m *member) (cores, bytes float64) {
 	return pod[m].CPURequest.Amount, pod[m].MemoryRequest.Amount
 }
 
@@ -57,11 +57,11 @@ func (s *scaler) settings(spec autoscalingv2.HorizontalPodAutoscalerSpec, of req
 	settings.Spare = s.spare(settings.Cores, of)
 	bytes, _ := s.sum(s.pod, true, corev1.ResourceMemory, of)
 	settings.GiB = bytes / size.GiB
-	for _, g := range s.gauges {
-		metric := hpa.Metric{Usage: g.usage, PerPod: g.perPod, Warmup: g.warmup}
-		if _, _, target := resourceMetric(spec.Metrics[g.index]); target.AverageUtilization != nil {
+	for _, rm := range s.metrics {
+		metric := hpa.Metric{Usage: rm.usage, PerPod: rm.perPod, Warmup: rm.warmup}
+		if _, _, target := resourceMetric(spec.Metrics[rm.index]); target.AverageUtilization != nil {
 			metric.Utilization = int(*target.AverageUtilization)
-			if total, complete := s.sum(g.members, g.container == "", g.resource, of); complete && metric.Utilization > 0 {
+			if total, complete := s.sum(rm.members, rm.container == "", rm.resource, of); complete && metric.Utilization > 0 {
 				metric.Request = total
 			}
 		} else if target.AverageValue != nil {

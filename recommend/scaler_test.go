@@ -69,14 +69,14 @@ func cluster(release *render.Release, mebibytes float64, demands map[string]hist
 	}
 	pods, asked := float64(*spec.MinReplicas), []float64{}
 	replicas := series(func(minute int) float64 {
-		ready, wish := pods, pods
+		ready, desired := pods, pods
 		if utilization(minute, pods, "") > 100 {
 			overloaded += 1.0 / minutes
 		}
 		if ratio := math.Floor(utilization(minute, pods, only)) / float64(target); math.Abs(ratio-1) > 0.1 && !math.IsInf(ratio, 0) {
-			wish = math.Ceil(ratio * pods)
+			desired = math.Ceil(ratio * pods)
 		}
-		asked = append(asked, wish)
+		asked = append(asked, desired)
 		pods = min(max(slices.Max(asked[max(0, minute-4):]), float64(*spec.MinReplicas)), float64(spec.MaxReplicas))
 		return ready
 	})

@@ -12,7 +12,7 @@ import (
 )
 
 // offer is a pod as the search sees it. What is fixed has the value that a patch gave it.
-func (s *scaler) offer(pod sized) hpa.Settings {
+func (s *scaler) offer(pod podAdvice) hpa.Settings {
 	settings, bounded := s.settings(s.Spec, pod.requests), s.bounded(scalingOf(s.Spec))
 	settings.Min, settings.Max, settings.Metrics[0].Utilization = int(bounded.MinReplicas), int(bounded.MaxReplicas), int(bounded.CPUUtilization)
 	if s.fixedMin {

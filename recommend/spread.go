@@ -41,7 +41,7 @@ type podSpread struct {
 	typicalCPU, typicalMemory float64
 }
 
-// comparablePods are those whose usage differs by where they ran and not by when.
+// comparablePods drops pods that lived briefly or have gone, whose usage may differ only because of when they ran.
 func (a *adviser) comparablePods(kind string, past *history.Container) []history.PodUsage {
 	return slices.DeleteFunc(slices.Clone(past.Pods), func(pod history.PodUsage) bool {
 		life := pod.End.Sub(pod.Start)
@@ -59,7 +59,7 @@ func (a *adviser) spreadOf(kind string, past *history.Container) *podSpread {
 	}
 	slices.SortStableFunc(pods, func(x, y history.PodUsage) int { return cmp.Compare(y.CPUP95, x.CPUP95) })
 	standsOut := make([]bool, len(pods))
-	measure := func(of func(history.PodUsage) float64, ratio, trifle float64) (r Range, typical float64) {
+	measure := func(of func(history.PodUsage) float64, ratio, leastGap float64) (r Range, typical float64) {
 		var amounts []float64
 		for _, pod := range pods {
 			amounts = append(amounts, of(pod))
@@ -68,7 +68,7 @@ func (a *adviser) spreadOf(kind string, past *history.Container) *podSpread {
 		r = Range{tidy(sorted[0]), tidy(sorted[(len(pods)-1)/2]), tidy(sorted[len(pods)-1])}
 		outliers := 0
 		for i, amount := range amounts {
-			if amount > max(ratio*r.Median, r.Median+trifle) {
+			if amount > max(ratio*r.Median, r.Median+leastGap) {
 				standsOut[i] = true
 				outliers++
 			}

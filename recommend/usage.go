@@ -19,7 +19,7 @@ const day = 24 * time.Hour
 func (a *adviser) readUsage(m *member) size.Usage {
 	runs := m.workload.past.Runs
 	if m.role == render.Init {
-		runs = stretches(m.past.MemoryPeak)
+		runs = countStretches(m.past.MemoryPeak)
 	}
 	past := *m.past
 	if runs == 0 {
@@ -153,8 +153,8 @@ func (a *adviser) survivesAtLimit(m *member) bool {
 	return stats.Count(days) >= 3 && stats.Median(days) >= 0.99
 }
 
-// stretches counts the unbroken stretches of data in a series.
-func stretches(series []float32) int {
+// countStretches counts the unbroken stretches of data in a series.
+func countStretches(series []float32) int {
 	count := 0
 	for i, value := range series {
 		if stats.Known(value) && (i == 0 || !stats.Known(series[i-1])) {
@@ -171,10 +171,4 @@ func extent(series []float32) (from, to int) {
 		to--
 	}
 	return max(0, slices.IndexFunc(series, stats.Known)), to
-}
-
-// between is the part of a series from one slot up to another.
-func between(series []float32, from, to int) []float32 {
-	to = min(max(0, to), len(series))
-	return series[min(max(0, from), to):to]
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/chartfit/chartfit/recommend/internal/size"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/rules"
+	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 // Verdicts returns what the history rules report of a release. They come from the same advice as a
@@ -43,7 +44,7 @@ func Verdicts(release *render.Release, past *history.History, options Options) [
 		}
 		verdicts = append(verdicts, rules.Verdict{
 			Rule: "hpa-at-maximum", Severity: rules.Warning, Object: s.ObjectID, Field: s.MaxPath, Help: help,
-			Message: fmt.Sprintf("the autoscaler sat at its maximum of %d replicas %s for %s", s.Spec.MaxReplicas, s.heldBy(), spanText(span)),
+			Message: fmt.Sprintf("the autoscaler sat at its maximum of %d replicas %s for %s", s.Spec.MaxReplicas, s.heldBy(), capacity.FormatDuration(span)),
 		})
 	}
 	return verdicts
@@ -86,7 +87,7 @@ func (m *member) limitVerdicts() []rules.Verdict {
 	return verdicts
 }
 
-// A request is far from usage where one of it and the advice is farRatio times the other, and the gap is not trifling.
+// A request is far from usage where one of it and the advice is farRatio times the other, and the gap is at least farCores or farMemory.
 const (
 	farRatio  = 2
 	farCores  = 0.1

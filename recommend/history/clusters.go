@@ -71,8 +71,8 @@ func (r *reader) pooledBy(pods [][]label) (name string, quoted []string) {
 	return "", nil
 }
 
-// refuseTwins looks for two instances of one replica that both worked for longer than a handover takes.
-func (r *reader) refuseTwins(all []cpuSeries) error {
+// refuseDuplicatePod looks for two instances of one replica that both worked for longer than a handover takes.
+func (r *reader) refuseDuplicatePod(all []cpuSeries) error {
 	for i, a := range all {
 		for _, b := range all[:i] {
 			if a.scraper == b.scraper {
@@ -81,7 +81,7 @@ func (r *reader) refuseTwins(all []cpuSeries) error {
 			from := max(a.Samples[0].Time, b.Samples[0].Time)
 			to := min(a.Samples[len(a.Samples)-1].Time, b.Samples[len(b.Samples)-1].Time)
 			if from += longestGap; to-from > longestGap && a.workedBetween(from, to) && b.workedBetween(from, to) && a.differs(b, from, to) {
-				return r.twinClusters(a.Labels, b.Labels)
+				return r.duplicatePodError(a.Labels, b.Labels)
 			}
 		}
 	}
@@ -113,9 +113,9 @@ func (s cpuSeries) workedBetween(from, to float64) bool {
 	return s.Samples[firstAfter(s.Samples, to)-1].Value > s.Samples[firstAfter(s.Samples, from)].Value
 }
 
-// twinClusters explains two containers that ran at once under one name. That gives away a second
+// duplicatePodError explains two containers that ran at once under one name. That gives away a second
 // cluster, whatever its label is called.
-func (r *reader) twinClusters(a, b map[string]string) error {
+func (r *reader) duplicatePodError(a, b map[string]string) error {
 	var differing []string
 	for _, name := range slices.Sorted(maps.Keys(a)) {
 		if a[name] != b[name] && r.selector.names(name) {

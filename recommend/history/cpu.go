@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/recommend/history/internal/promapi"
+	"github.com/chartfit/chartfit/recommend/internal/stats"
 )
 
 // instanceLabels change when a container restarts. The other labels say who scraped it.
@@ -45,7 +46,7 @@ func (r *reader) readCPU(ctx context.Context, s span) error {
 	from, to := r.bounds(s)
 	best, scraped := make([]work, to-from), make([]work, to-from)
 	for _, replica := range replicas {
-		if err := r.refuseTwins(byReplica[replica]); err != nil {
+		if err := r.refuseDuplicatePod(byReplica[replica]); err != nil {
 			return err
 		}
 		r.addReplica(replica, byReplica[replica], s, best, scraped)
@@ -215,7 +216,7 @@ func (g grid) addWork(replica *replica, slot int, w work) {
 	if c.Running == nil {
 		c.Running, c.CPUTotal, c.CPUBusiest = g.emptySeries(), g.emptySeries(), g.emptySeries()
 	}
-	if !known(c.Running[slot]) {
+	if !stats.Known(c.Running[slot]) {
 		c.Running[slot], c.CPUTotal[slot], c.CPUBusiest[slot] = 0, 0, 0
 	}
 	rate := float32(w.used / w.seconds)

@@ -55,11 +55,11 @@ const (
 // samplePoints is how often each metric is looked for. Reading all its samples would take as long as advice on the whole cluster.
 const samplePoints = 56
 
-// examiner is a reader that looks at a whole store, or one namespace of it.
-type examiner struct {
+// diagnoser is a reader that looks at a whole store, or one namespace of it.
+type diagnoser struct {
 	*reader
 	within []matcher
-	// every is the time between two looks, each of which reaches back by reach.
+	// every is the time between two sample points, and reach is how far back from one a sample still counts.
 	every, reach int64
 }
 
@@ -70,7 +70,7 @@ func Diagnose(ctx context.Context, server Server, namespace string, options Opti
 		return nil, err
 	}
 	defer r.client.Close()
-	e := &examiner{reader: r}
+	e := &diagnoser{reader: r}
 	if namespace != "" {
 		e.within = []matcher{oneOf("namespace", []string{namespace})}
 	}
@@ -94,13 +94,13 @@ func Diagnose(ctx context.Context, server Server, namespace string, options Opti
 	return d, err
 }
 
-// findUsage returns the looks that saw any container's CPU. It narrows the window to the time that has usage.
-func (e *examiner) findUsage(ctx context.Context) ([]int64, error) {
+// findUsage returns the sample points that have any container's CPU. It narrows the window to the time that has usage.
+func (e *diagnoser) findUsage(ctx context.Context) ([]int64, error) {
 	look := func(thorough bool) ([]int64, error) {
 		if e.every, e.reach = e.whole(ceilDiv(e.seconds(), samplePoints)), longestGap; thorough {
 			e.reach = max(e.every, longestGap)
 		}
-		return e.sightings(ctx, e.latest(e.usage.with(containersOnly...), cpuMetric, e.reach))
+		return e.timesSeen(ctx, e.latest(e.usage.with(containersOnly...), cpuMetric, e.reach))
 	}
 	thorough := e.within != nil // a namespace may have only Jobs
 	ran, err := look(thorough)
@@ -119,15 +119,15 @@ func (e *examiner) findUsage(ctx context.Context) ([]int64, error) {
 }
 
 // latest is the expression for the last value of each of a metric's series.
-func (e *examiner) latest(of scope, metric string, reach int64) string {
+func (e *diagnoser) latest(of scope, metric string, reach int64) string {
 	return "last_over_time(" + of.with(e.within...).over(metric, reach) + ")"
 }
 
-// sightings are the times, in order, of the looks at which an expression had a value.
-func (e *examiner) sightings(ctx context.Context, expression string) ([]int64, error) {
+// timesSeen are the sample points, in order, at which an expression had a value.
+func (e *diagnoser) timesSeen(ctx context.Context, expression string) ([]int64, error) {
 	query, seen := "count("+expression+")", map[int64]bool{}
 	err := e.run(ctx, pass{slice: stateSlice, read: func(ctx context.Context, s span) error {
-		// The looks count back from the end of the window.
+		// The sample points count back from the end of the window.
 		first, last := e.end-(e.end-s.start-1)/e.every*e.every, e.end-ceilDiv(e.end-s.end, e.every)*e.every
 		if first > last {
 			return nil
@@ -145,7 +145,7 @@ func (e *examiner) sightings(ctx context.Context, expression string) ([]int64, e
 	return slices.Sorted(maps.Keys(seen)), err
 }
 
-func (e *examiner) checkMetrics(ctx context.Context, d *Diagnosis, ran []int64) error {
+func (e *diagnoser) checkMetrics(ctx context.Context, d *Diagnosis, ran []int64) error {
 	seen := map[string][]int64{}
 	for _, wanted := range wantedMetrics {
 		check := Check{ID: wanted.id, Subject: wanted.subject}
@@ -154,7 +154,7 @@ func (e *examiner) checkMetrics(ctx context.Context, d *Diagnosis, ran []int64) 
 			reach = max(reach, e.every)
 		}
 		for _, metric := range wanted.namesUnder(of.naming) {
-			times, err := e.sightings(ctx, e.latest(of, metric, reach))
+			times, err := e.timesSeen(ctx, e.latest(of, metric, reach))
 			if err != nil {
 				return err
 			}
@@ -169,13 +169,13 @@ func (e *examiner) checkMetrics(ctx context.Context, d *Diagnosis, ran []int64) 
 		}
 		d.Checks = append(d.Checks, check)
 	}
-	for witness, expression := range map[string]string{
+	for impliedBy, expression := range map[string]string{
 		"restarted": e.latest(e.state, restartsMetric, e.reach) + " > 0",
 		"cpu-limits": e.latest(e.state.with(matcher{"resource", "=", "cpu"}), "kube_pod_container_resource_limits", e.reach) + " or " +
 			e.latest(e.state, "kube_pod_container_resource_limits_cpu_cores", e.reach) + " > 0",
 	} {
 		var err error
-		if seen[witness], err = e.sightings(ctx, expression); err != nil {
+		if seen[impliedBy], err = e.timesSeen(ctx, expression); err != nil {
 			return err
 		}
 	}
@@ -204,7 +204,7 @@ func shareOf(all, some []int64) float64 {
 }
 
 // checkSeries looks at the labels of the containers that ran last, and at the samples of a few.
-func (e *examiner) checkSeries(ctx context.Context, d *Diagnosis, last int64) error {
+func (e *diagnoser) checkSeries(ctx context.Context, d *Diagnosis, last int64) error {
 	of := e.usage.with(containersOnly...)
 	var all []map[string]string
 	var clusters [][]label

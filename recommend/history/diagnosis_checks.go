@@ -23,8 +23,8 @@ type wantedMetric struct {
 	// names are today's, and then an older one.
 	names []string
 	loss  string
-	// onlyWhen is set for a metric that a cluster may have no reason to report. witness is the sighting that shows one.
-	onlyWhen, witness string
+	// onlyWhen is set for a metric that a cluster may have no reason to report. impliedBy is the id of what shows that it has one.
+	onlyWhen, impliedBy string
 	// otelFix switches on what OpenTelemetry has, and leaves off.
 	otelFix string
 }
@@ -36,11 +36,11 @@ var wantedMetrics = []wantedMetric{
 	{id: "page-cache", subject: "page cache", names: []string{"container_memory_cache"}, loss: "Shared memory cannot be told from cache that the kernel would drop."},
 	{id: "start-times", subject: "start times", names: []string{"container_start_time_seconds"}, loss: "CPU that is used before the first scrape is missed, so a short Job may show none."},
 	{
-		id: "cpu-periods", subject: "CPU periods", names: []string{"container_cpu_cfs_periods_total"}, onlyWhen: "a container has a CPU limit", witness: "cpu-limits",
+		id: "cpu-periods", subject: "CPU periods", names: []string{"container_cpu_cfs_periods_total"}, onlyWhen: "a container has a CPU limit", impliedBy: "cpu-limits",
 		loss: "A CPU limit that throttles is not noticed, and not raised.",
 	},
 	{
-		id: "throttling", subject: "throttling", names: []string{"container_cpu_cfs_throttled_periods_total"}, onlyWhen: "a container has a CPU limit", witness: "cpu-limits",
+		id: "throttling", subject: "throttling", names: []string{"container_cpu_cfs_throttled_periods_total"}, onlyWhen: "a container has a CPU limit", impliedBy: "cpu-limits",
 		loss: "A CPU limit that throttles is not noticed, and not raised.",
 	},
 	{
@@ -48,12 +48,12 @@ var wantedMetrics = []wantedMetric{
 		loss: "OOM kills cannot be seen, so a limit that kills is not raised. A container that restarted keeps its memory limit.",
 	},
 	{
-		id: "restart-reasons", subject: "restart reasons", from: containerState, names: []string{lastReasonMetric}, onlyWhen: "a container has restarted", witness: "restarted",
+		id: "restart-reasons", subject: "restart reasons", from: containerState, names: []string{lastReasonMetric}, onlyWhen: "a container has restarted", impliedBy: "restarted",
 		loss:    "An OOM kill cannot be told from a crash, so a container that restarted keeps its memory limit.",
 		otelFix: "In the k8s_cluster receiver, enable k8s.container.status.last_terminated_reason under resource_attributes, and make it a label.",
 	},
 	{
-		id: "exit-reasons", subject: "exit reasons", from: containerState, names: []string{exitReasonMetric}, onlyWhen: "a pod has finished", witness: "job-owners",
+		id: "exit-reasons", subject: "exit reasons", from: containerState, names: []string{exitReasonMetric}, onlyWhen: "a pod has finished", impliedBy: "job-owners",
 		loss:    "A Job's OOM kills cannot be seen, so a limit that kills it is not raised.",
 		otelFix: "In the k8s_cluster receiver, enable k8s.container.status.reason under metrics.",
 	},
@@ -89,7 +89,7 @@ func (w wantedMetric) namesUnder(n naming) []string {
 	return w.names
 }
 
-func (e *examiner) scopeOf(wanted wantedMetric) scope {
+func (e *diagnoser) scopeOf(wanted wantedMetric) scope {
 	switch {
 	case wanted.from == cadvisor:
 		return e.usage.with(containersOnly...)
@@ -104,8 +104,8 @@ func (e *examiner) scopeOf(wanted wantedMetric) scope {
 // mostOfTheTime is the coverage from which a metric counts as whole.
 const mostOfTheTime = 0.9
 
-// judge gives a metric's check its status. seen holds the sightings of all, by their ids.
-func (e *examiner) judge(check *Check, wanted wantedMetric, seen map[string][]int64) {
+// judge gives a metric's check its status. seen holds when each metric was seen, by its id.
+func (e *diagnoser) judge(check *Check, wanted wantedMetric, seen map[string][]int64) {
 	isSeen := func(id string) bool { return len(seen[id]) > 0 }
 	hasKube := isSeen("pod-owners") || isSeen("creation-times") || !e.state.otelMetrics && (isSeen("restarts") || isSeen("requests"))
 	hasExporter := wanted.from == cadvisor && !e.usage.otelMetrics || wanted.from != cadvisor && hasKube || wanted.from == containerState && e.state.otelMetrics
@@ -117,7 +117,7 @@ func (e *examiner) judge(check *Check, wanted wantedMetric, seen map[string][]in
 		check.Status, check.Loss = CheckPartial, wanted.loss
 		check.Fix = "If it is new, the gap closes as it fills the window. Otherwise see why its exporter was not scraped."
 		return
-	case wanted.onlyWhen != "" && hasExporter && !isSeen(wanted.witness) && (wanted.otelFix == "" || isSeen("restarts")):
+	case wanted.onlyWhen != "" && hasExporter && !isSeen(wanted.impliedBy) && (wanted.otelFix == "" || isSeen("restarts")):
 		check.Status, check.Loss = CheckUnseen, wanted.loss+" That matters only if "+wanted.onlyWhen+"."
 	default:
 		check.Status, check.Loss = CheckMissing, wanted.loss
@@ -153,7 +153,7 @@ func keepLists(stack, grafana, azure string) string {
 }
 
 // explainNoUsage tells a store that has no usage from one whose usage lacks its labels.
-func (e *examiner) explainNoUsage(ctx context.Context, d *Diagnosis) error {
+func (e *diagnoser) explainNoUsage(ctx context.Context, d *Diagnosis) error {
 	check := Check{ID: "cpu", Subject: "CPU", Name: cpuMetric, Status: CheckMissing, Loss: "There is no advice."}
 	var unlabelled string
 	var err error
@@ -179,7 +179,7 @@ func (e *examiner) explainNoUsage(ctx context.Context, d *Diagnosis) error {
 	return err
 }
 
-func (e *examiner) checkLength(d *Diagnosis, ran []int64) Check {
+func (e *diagnoser) checkLength(d *Diagnosis, ran []int64) Check {
 	check := Check{ID: "length", Subject: "history", Status: CheckOK}
 	check.Coverage = min(1, float64(int64(len(ran))*e.every)/d.End.Sub(d.Start).Seconds())
 	check.Found = fmt.Sprintf("%.0f%% of the window", 100*check.Coverage)
@@ -191,7 +191,7 @@ func (e *examiner) checkLength(d *Diagnosis, ran []int64) Check {
 	return check
 }
 
-func (e *examiner) checkLabels(series []map[string]string) []Check {
+func (e *diagnoser) checkLabels(series []map[string]string) []Check {
 	check := func(id, subject, name string, value func(map[string]string) string, loss, fix string) Check {
 		c := Check{ID: id, Subject: subject, Name: e.usage.label(name, ""), Status: CheckOK, Found: "label"}
 		if !slices.ContainsFunc(series, func(labels map[string]string) bool { return value(labels) != "" }) {
@@ -214,7 +214,7 @@ func (e *examiner) checkLabels(series []map[string]string) []Check {
 	}
 }
 
-func (e *examiner) checkTiming(samples []cpuSeries) Check {
+func (e *diagnoser) checkTiming(samples []cpuSeries) Check {
 	check := Check{ID: "timestamps", Subject: "timestamps", Status: CheckOK, Found: "no sign of lag"}
 	if slices.ContainsFunc(samples, func(series cpuSeries) bool { return lagShare(series.Samples) > 0 }) {
 		check.Status, check.Found = CheckPartial, "the scraper's"
@@ -227,7 +227,7 @@ func (e *examiner) checkTiming(samples []cpuSeries) Check {
 	return check
 }
 
-func (e *examiner) checkClusters(labels [][]label, samples []cpuSeries) Check {
+func (e *diagnoser) checkClusters(labels [][]label, samples []cpuSeries) Check {
 	check := Check{ID: "clusters", Subject: "clusters", Status: CheckPartial, Loss: "A workload that runs in several clusters gets no advice until one is chosen."}
 	if name, values := e.pooledBy(labels); name != "" {
 		check.Name, check.Found = name, listOf(values, 4)
@@ -238,7 +238,7 @@ func (e *examiner) checkClusters(labels [][]label, samples []cpuSeries) Check {
 	for _, series := range samples {
 		key := strings.Join([]string{series.Labels["namespace"], series.Labels["pod"], series.Labels["container"]}, "/")
 		byReplica[key] = append(byReplica[key], series)
-		if err := e.refuseTwins(byReplica[key]); err != nil {
+		if err := e.refuseDuplicatePod(byReplica[key]); err != nil {
 			check.Found, check.Fix = "several", "The "+err.Error()+"."
 			check.Loss = "A workload that runs in several clusters is sized for all of them together, or gets no advice."
 			return check

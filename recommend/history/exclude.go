@@ -2,7 +2,6 @@ package history
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -80,7 +79,7 @@ func (h *History) blank(fields []namedSeries, stretches []Stretch) {
 		*field.series = slices.Clone(*field.series)
 		for _, stretch := range stretches {
 			for slot, to := h.slotsOf(stretch); slot < to; slot++ {
-				(*field.series)[slot] = float32(math.NaN())
+				(*field.series)[slot] = stats.Missing
 			}
 		}
 	}
@@ -102,7 +101,7 @@ func (h *History) leaveOut(c *Container, stretches []Stretch) {
 	for _, pod := range c.Pods {
 		from, to := h.slotsOf(Stretch{pod.Start, pod.End})
 		if slices.ContainsFunc(stretches, func(s Stretch) bool { return s.From.Before(pod.End) && s.To.After(pod.Start) }) {
-			cpu, memory := c.CPUBusiest.highest(from, to), c.MemoryPeak.highest(from, to)
+			cpu, memory := stats.Max(stats.Between(c.CPUBusiest, from, to)), stats.Max(stats.Between(c.MemoryPeak, from, to))
 			if cpu == 0 && memory == 0 {
 				continue
 			}
@@ -112,15 +111,4 @@ func (h *History) leaveOut(c *Container, stretches []Stretch) {
 		pods = append(pods, pod)
 	}
 	c.Pods = pods
-}
-
-// highest is the highest value of the slots from <= slot < to; zero if there is none.
-func (s Series) highest(from, to int) float64 {
-	var most float32
-	for _, value := range s[min(from, len(s)):min(to, len(s))] {
-		if value > most {
-			most = value
-		}
-	}
-	return float64(most)
 }

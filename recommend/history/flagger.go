@@ -26,9 +26,9 @@ func (r *reader) addPrimaries() {
 			return pod.namespace == id.Namespace && strings.HasPrefix(pod.name, id.Name+"-")
 		})
 		if hasPods && r.byController[id] == nil && (id.Kind == "Deployment" || id.Kind == "DaemonSet") {
-			original.copy = newWorkloadUsage(target)
-			original.copy.isCopy = true
-			r.workloads, r.byController[id] = append(r.workloads, original.copy), original.copy
+			original.flaggerCopy = newWorkloadUsage(target)
+			original.flaggerCopy.isFlaggerCopy = true
+			r.workloads, r.byController[id] = append(r.workloads, original.flaggerCopy), original.flaggerCopy
 		}
 	}
 }
@@ -54,5 +54,5 @@ func (g grid) takesLoad(primary, original *Workload) bool {
 	return alone > beside
 }
 
-// answers reports whether this is the usage of a target, or of Flagger's copy of it.
-func (w Workload) answers(t Target) bool { return w.same(t) || w.same(t.primary()) }
+// isUsageOf reports whether this is the usage of a target, or of Flagger's copy of it.
+func (w Workload) isUsageOf(t Target) bool { return w.same(t) || w.same(t.primary()) }

@@ -3,9 +3,11 @@ package history
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/chartfit/chartfit/recommend/history/internal/promapi"
+	"github.com/chartfit/chartfit/recommend/internal/stats"
 )
 
 // Times inside the reader are Unix seconds.
@@ -65,7 +67,7 @@ func (g grid) slots() int { return int(g.seconds() / g.step) }
 // whole rounds a length up to whole slots.
 func (g grid) whole(seconds int64) int64 { return ceilDiv(seconds, g.step) * g.step }
 
-// slot is the index of the slot that holds a moment. A slot holds its end, not its start.
+// slot is the index of the slot that holds a time. A slot holds its end, not its start.
 func (g grid) slot(at float64) int { return int(math.Ceil((at-float64(g.start))/float64(g.step))) - 1 }
 
 // bounds gives a span's slots as from <= slot < to.
@@ -80,11 +82,7 @@ func (g grid) widen(s span) span {
 
 // emptySeries has no data in any slot.
 func (g grid) emptySeries() Series {
-	series := make(Series, g.slots())
-	for i := range series {
-		series[i] = float32(math.NaN())
-	}
-	return series
+	return slices.Repeat(Series{stats.Missing}, g.slots())
 }
 
 // raise sets the slots from <= slot < to to at least value. It makes the series on first use.
@@ -118,7 +116,5 @@ func (g grid) raiseGauge(series *Series, s span, samples []promapi.Sample) {
 		previous = slot
 	}
 }
-
-func known(value float32) bool { return !math.IsNaN(float64(value)) }
 
 func unixTime(seconds int64) time.Time { return time.Unix(seconds, 0).UTC() }

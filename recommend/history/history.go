@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/chartfit/chartfit/recommend/internal/stats"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -182,7 +183,7 @@ func (c *Container) Coverage() MetricCoverage {
 		for slot := range max(len(c.Running), len(c.MemoryPeak)) {
 			if c.ranIn(slot) {
 				ran++
-				if slices.ContainsFunc(anyOf, func(s Series) bool { return s != nil && known(s[slot]) }) {
+				if slices.ContainsFunc(anyOf, func(s Series) bool { return stats.Known(stats.At(s, slot)) }) {
 					covered++
 				}
 			}

@@ -57,8 +57,8 @@ func (r *reader) readMemoryPart(ctx context.Context, s span, metric string, fiel
 	return err
 }
 
-// holdRSS keeps a step's highest RSS out of its slots with a smaller working set, so that an excluded peak leaves no trace.
-func (c *Container) holdRSS() {
+// capRSS keeps a step's highest RSS out of its slots with a smaller working set, so that an excluded peak leaves no trace.
+func (c *Container) capRSS() {
 	for slot := range min(len(c.MemoryRSS), len(c.MemoryPeak)) {
 		c.MemoryRSS[slot] = min(c.MemoryRSS[slot], c.MemoryPeak[slot])
 	}

@@ -18,7 +18,7 @@ func (h *History) For(targets []Target) *History {
 	narrowed.Workloads, narrowed.Missing, narrowed.Others = nil, nil, nil
 	var leftOut []render.ObjectID
 	for _, workload := range h.Workloads {
-		if i := slices.IndexFunc(targets, workload.answers); i >= 0 {
+		if i := slices.IndexFunc(targets, workload.isUsageOf); i >= 0 {
 			if workload.same(targets[i]) {
 				workload.Target = targets[i]
 			}
@@ -32,7 +32,7 @@ func (h *History) For(targets []Target) *History {
 	}
 	for _, target := range targets {
 		switch {
-		case slices.ContainsFunc(narrowed.Workloads, func(w Workload) bool { return w.answers(target) }):
+		case slices.ContainsFunc(narrowed.Workloads, func(w Workload) bool { return w.isUsageOf(target) }):
 		case slices.ContainsFunc(h.Missing, target.same):
 			narrowed.Missing = append(narrowed.Missing, target)
 			narrowed.Others = append(narrowed.Others, mostLike(target.controller(), h.Others)...)

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chartfit/chartfit/recommend/internal/stats"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -63,7 +64,7 @@ func TestWithout(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := h.Without(stretch).Workloads[0].Containers[0]
-	if known(c.MemoryPeak[0]) || c.MemoryPeak[2] != 2e8 || len(c.OOMKills)+len(c.Restarts) > 0 || c.Pods[0].MemoryPeak != 2e8 {
+	if stats.Known(c.MemoryPeak[0]) || c.MemoryPeak[2] != 2e8 || len(c.OOMKills)+len(c.Restarts) > 0 || c.Pods[0].MemoryPeak != 2e8 {
 		t.Errorf("got %+v", c)
 	}
 	if original := h.Workloads[0].Containers[0]; original.MemoryPeak[0] != 6e8 || len(original.OOMKills) != 1 {

@@ -13,11 +13,11 @@ import (
 // oomRecord is the evidence of one container's kills. "OOMKilled" is a state that stays, not an
 // event, so a kill is a restart in that state, or the state's first appearance.
 type oomRecord struct {
-	restarts []sighting
-	first    sighting
+	restarts []killEvent
+	first    killEvent
 }
 
-type sighting struct {
+type killEvent struct {
 	time, limit float64
 	// count is the restart count that it brought. Two kube-state-metrics replicas report the same one.
 	count float64
@@ -111,7 +111,7 @@ func (o *oomRecord) add(samples *oomSamples, s span) {
 	}
 	for _, state := range [][]promapi.Sample{lastKilled, killed} {
 		if len(state) > 0 && (o.first.time == 0 || state[0].Time < o.first.time) {
-			o.first = sighting{time: state[0].Time, limit: limitAt(state[0].Time)}
+			o.first = killEvent{time: state[0].Time, limit: limitAt(state[0].Time)}
 		}
 	}
 	for i := 1; i < len(samples.restarts); i++ {
@@ -121,7 +121,7 @@ func (o *oomRecord) add(samples *oomSamples, s span) {
 		}
 		// The scrape that shows the restart also shows its reason.
 		if next := firstAfter(lastKilled, after.Time-1); next < len(lastKilled) && lastKilled[next].Time < after.Time+1 {
-			o.restarts = append(o.restarts, sighting{after.Time, limitAt(before.Time), after.Value})
+			o.restarts = append(o.restarts, killEvent{after.Time, limitAt(before.Time), after.Value})
 		}
 	}
 }
@@ -136,7 +136,7 @@ func firstAfter(samples []promapi.Sample, time float64) int {
 
 // kills lists each kill once. A state that was there when the history began is from an earlier kill.
 func (o *oomRecord) kills(historyStart float64) []OOMKill {
-	slices.SortFunc(o.restarts, func(a, b sighting) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.count, b.count)) })
+	slices.SortFunc(o.restarts, func(a, b killEvent) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.count, b.count)) })
 	var kills []OOMKill
 	firstIsNew := o.first.time > historyStart+longestGap
 	seen := map[float64]float64{}

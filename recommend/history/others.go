@@ -44,8 +44,8 @@ func (r *reader) findOthers(ctx context.Context, history *History) error {
 	}
 	workloads, namespaces := map[render.ObjectID]bool{}, map[string]bool{}
 	for _, key := range pods {
-		lineage, whole := r.survey.lineage(key)
-		top := lineage[len(lineage)-1]
+		ownerChain, whole := r.survey.ownerChain(key)
+		top := ownerChain[len(ownerChain)-1]
 		if !whole {
 			top = likelyWorkload(top)
 		}

@@ -29,5 +29,5 @@ func fromPlanes(planes []byte) (Series, error) {
 	return s, nil
 }
 
-// plausible holds for NaN too.
+// plausible refuses what is negative or endless, but not NaN, which marks a gap.
 func plausible(amount float64) bool { return !(amount < 0 || amount > math.MaxInt64) }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/chartfit/chartfit/recommend/history/internal/promapi"
+	"github.com/chartfit/chartfit/recommend/internal/stats"
 )
 
 // settingStep is how often requests and limits are read.
@@ -26,7 +27,7 @@ func (c *Container) resources(value func(*Series) float32) Resources {
 
 func (c *Container) resourcesIn(slot int) Resources {
 	return c.resources(func(series *Series) float32 {
-		if *series == nil || !known((*series)[slot]) {
+		if *series == nil || !stats.Known((*series)[slot]) {
 			return 0
 		}
 		return (*series)[slot]
@@ -69,7 +70,7 @@ func (r *reader) ranOf(c *containerUsage) *Ran {
 		return nil
 	}
 	ran := &Ran{Resources: newest.lastResources(), Replicas: r.replicasAtEnd(c), Since: r.within(newest.first)}
-	// changed is the last slot with other settings. The slots just before it may mix the old and the new.
+	// changed is the last slot with other settings. Settings are read in coarse steps, so the old ones are taken from a step before it.
 	changed := -1
 	for slot := r.slots() - 1; slot >= 0 && (changed < 0 || int64(changed-slot)*r.step <= settingStep); slot-- {
 		had := c.resourcesIn(slot)
@@ -87,7 +88,7 @@ func (r *reader) ranOf(c *containerUsage) *Ran {
 // replicasAtEnd looks at the last slot that every running replica's scrapes can have covered.
 func (r *reader) replicasAtEnd(c *containerUsage) int {
 	slot := max(0, r.slot(float64(r.end)-r.sparsest)-1)
-	if c.Running == nil || !known(c.Running[slot]) {
+	if c.Running == nil || !stats.Known(c.Running[slot]) {
 		return 0
 	}
 	return int(math.Round(float64(c.Running[slot])))

@@ -138,7 +138,7 @@ func newReader(ctx context.Context, server Server, options Options) (*reader, er
 		return nil, err
 	}
 	r := &reader{client: client, grid: grid, selector: selector, progress: options.Progress, survey: newSurvey()}
-	if err := r.greet(ctx); err != nil {
+	if err := r.checkServer(ctx); err != nil {
 		client.Close()
 		return nil, err
 	}
@@ -147,8 +147,8 @@ func newReader(ctx context.Context, server Server, options Options) (*reader, er
 	return r, nil
 }
 
-// greet checks that the server answers, and that it can take the selector.
-func (r *reader) greet(ctx context.Context) error {
+// checkServer checks that the server answers, and that it can take the selector.
+func (r *reader) checkServer(ctx context.Context) error {
 	err := r.client.Probe(ctx)
 	at := slices.IndexFunc(r.selector, func(m matcher) bool { return strings.Contains(m.label, ".") })
 	if err != nil || at < 0 {

@@ -17,7 +17,7 @@ type survey struct {
 	pods map[podKey][]label
 	// owners leads from pods, ReplicaSets and Jobs to their controllers; to itself for one that has none.
 	owners map[render.ObjectID]render.ObjectID
-	// isClusterLabel remembers the answers of namesCluster.
+	// isClusterLabel caches which label names clusterLabel matches.
 	isClusterLabel map[string]bool
 	// kinds spells the kinds that some stores give in lower case.
 	kinds map[string]string
@@ -79,18 +79,18 @@ func compareIDs(a, b render.ObjectID) int {
 	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 }
 
-// lineage is a pod and its known owners, upwards. It is whole if nothing is known to be missing at its top.
-func (s survey) lineage(key podKey) (lineage []render.ObjectID, whole bool) {
+// ownerChain is a pod and its known owners, upwards. It is whole if nothing is known to be missing at its top.
+func (s survey) ownerChain(key podKey) (ownerChain []render.ObjectID, whole bool) {
 	object := render.ObjectID{Kind: "Pod", Namespace: key.namespace, Name: key.name}
-	for !slices.Contains(lineage, object) {
-		lineage = append(lineage, object)
+	for !slices.Contains(ownerChain, object) {
+		ownerChain = append(ownerChain, object)
 		owner, found := s.owners[object]
 		if !found {
-			return lineage, object.Kind != "Pod" && object.Kind != "ReplicaSet" && object.Kind != "Job"
+			return ownerChain, object.Kind != "Pod" && object.Kind != "ReplicaSet" && object.Kind != "Job"
 		}
 		object = owner
 	}
-	return lineage, true
+	return ownerChain, true
 }
 
 // assignPods gives each pod to its target, and makes the selector for those pods.
@@ -107,9 +107,9 @@ func (r *reader) assignPods() {
 	r.pods = map[podKey]*pod{}
 	prefixes := map[string]bool{}
 	for _, key := range slices.Compact(keys) {
-		lineage, whole := r.survey.lineage(key)
-		if workload := r.workloadOf(lineage, whole); workload != nil {
-			r.pods[key] = &pod{workload: workload, job: jobOf(lineage), replicaSet: replicaSetOf(lineage, workload.controller()), replicas: map[string]*replica{}}
+		ownerChain, whole := r.survey.ownerChain(key)
+		if workload := r.workloadOf(ownerChain, whole); workload != nil {
+			r.pods[key] = &pod{workload: workload, job: jobOf(ownerChain), replicaSet: replicaSetOf(ownerChain, workload.controller()), replicas: map[string]*replica{}}
 			name := workload.controller().Name
 			if prefix := name[:min(len(name), shortestCutPrefix)]; strings.HasPrefix(key.name, prefix) {
 				prefixes[prefix] = true
@@ -122,8 +122,8 @@ func (r *reader) assignPods() {
 }
 
 // workloadOf trusts owners as far as they are known, and names beyond that.
-func (r *reader) workloadOf(lineage []render.ObjectID, whole bool) *workloadUsage {
-	for _, object := range lineage {
+func (r *reader) workloadOf(ownerChain []render.ObjectID, whole bool) *workloadUsage {
+	for _, object := range ownerChain {
 		if workload := r.byController[object]; workload != nil {
 			return workload
 		}
@@ -131,7 +131,7 @@ func (r *reader) workloadOf(lineage []render.ObjectID, whole bool) *workloadUsag
 	if whole {
 		return nil
 	}
-	top := lineage[len(lineage)-1]
+	top := ownerChain[len(ownerChain)-1]
 	var fitting []*workloadUsage
 	for _, workload := range r.workloads {
 		if controller := workload.controller(); controller.Namespace == top.Namespace && namedAfter(top, controller) {
@@ -155,26 +155,26 @@ func (r *reader) noteAmbiguous(a, b render.ObjectID) {
 }
 
 // replicaSetOf is empty for a pod that has none.
-func replicaSetOf(lineage []render.ObjectID, controller render.ObjectID) string {
-	pod := lineage[0]
+func replicaSetOf(ownerChain []render.ObjectID, controller render.ObjectID) string {
+	pod := ownerChain[0]
 	switch {
-	case len(lineage) > 1 && lineage[1].Kind == "ReplicaSet":
-		return lineage[1].Name
-	case len(lineage) == 1 && replicaSetPrefix.made(pod, controller.Name):
+	case len(ownerChain) > 1 && ownerChain[1].Kind == "ReplicaSet":
+		return ownerChain[1].Name
+	case len(ownerChain) == 1 && replicaSetPrefix.made(pod, controller.Name):
 		return strings.TrimSuffix(pod.Name[:len(pod.Name)-randomLength], "-")
 	}
 	return ""
 }
 
 // jobOf names the run that a pod belongs to.
-func jobOf(lineage []render.ObjectID) string {
-	if len(lineage) > 1 {
-		return lineage[1].Name
+func jobOf(ownerChain []render.ObjectID) string {
+	if len(ownerChain) > 1 {
+		return ownerChain[1].Name
 	}
-	if parts := cronJobPod.FindStringSubmatch(lineage[0].Name); parts != nil {
+	if parts := cronJobPod.FindStringSubmatch(ownerChain[0].Name); parts != nil {
 		return parts[1] + parts[2]
 	}
-	return lineage[0].Name
+	return ownerChain[0].Name
 }
 
 func (r *reader) readStarts(ctx context.Context, s span) error {

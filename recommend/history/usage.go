@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/chartfit/chartfit/recommend/history/internal/promapi"
+	"github.com/chartfit/chartfit/recommend/internal/stats"
 	"github.com/chartfit/chartfit/render"
 )
 
@@ -21,9 +22,9 @@ type workloadUsage struct {
 	startupDelays []float64
 	// jobs names the Jobs whose pods had usage.
 	jobs map[string]bool
-	// copy may be Flagger's copy of it, which has isCopy set and is no target.
-	copy   *workloadUsage
-	isCopy bool
+	// flaggerCopy is the workload named like Flagger's -primary copy of this one, or nil. That one is no target itself.
+	flaggerCopy   *workloadUsage
+	isFlaggerCopy bool
 }
 
 type containerUsage struct {
@@ -112,12 +113,12 @@ func (r *reader) result() *History {
 	}
 	r.gatherPods()
 	for _, usage := range r.workloads {
-		if usage.isCopy {
+		if usage.isFlaggerCopy {
 			continue
 		}
 		workload := r.finish(usage)
-		if usage.copy != nil {
-			if primary := r.finish(usage.copy); r.takesLoad(&primary, &workload) {
+		if usage.flaggerCopy != nil {
+			if primary := r.finish(usage.flaggerCopy); r.takesLoad(&primary, &workload) {
 				workload = primary
 			}
 		}
@@ -182,7 +183,7 @@ func (r *reader) finishContainer(c *containerUsage, kind string) {
 	for _, rates := range []Series{c.Running, c.CPUTotal, c.CPUBusiest, c.CPUWarmup, c.CPUSettled, c.Throttled} {
 		rates.dropNoise()
 	}
-	c.holdRSS()
+	c.capRSS()
 	c.CPUP95 = pooled(c.replicas, cpuOf).quantile(0.95)
 	c.StartupCPU = median(c.startupRates)
 	slices.SortFunc(c.OOMKills, func(a, b OOMKill) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Limit, b.Limit)) })
@@ -198,7 +199,7 @@ func isBatch(kind string) bool { return kind == "Job" || kind == "CronJob" }
 
 func latest[T any](events []T) []T { return events[max(0, len(events)-mostEvents):] }
 
-// within is a moment of the reader's as a time inside the window.
+// within turns Unix seconds into a time, moved into the window if it lies outside.
 func (g grid) within(at float64) time.Time { return unixTime(min(max(int64(at), g.start), g.end)) }
 
 // dropNoise rounds to 12 significant bits, or 0.03%. A scrape's timing is less exact than that, and
@@ -212,7 +213,7 @@ func (s Series) dropNoise() {
 
 // ranIn reports whether the container had any usage in a slot.
 func (c *Container) ranIn(slot int) bool {
-	return c.Running != nil && known(c.Running[slot]) || c.MemoryPeak != nil && known(c.MemoryPeak[slot])
+	return stats.Known(stats.At(c.Running, slot)) || stats.Known(stats.At(c.MemoryPeak, slot))
 }
 
 func (w *Workload) ranIn(slot int) bool {

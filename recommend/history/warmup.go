@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/chartfit/chartfit/recommend/history/internal/promapi"
+	"github.com/chartfit/chartfit/recommend/internal/stats"
 )
 
 const (
@@ -89,7 +90,7 @@ func (g grid) finishWarmup(c *containerUsage) {
 		return
 	}
 	for slot, running := range c.Running {
-		if known(running) {
+		if stats.Known(running) {
 			g.raise(&c.CPUWarmup, slot, slot+1, 0)
 		}
 	}

@@ -147,7 +147,7 @@ func (u *unit) describeDemand(now demand) []string {
 // lastReplicaInTime is the most pods that should find a node before one is added: where the busiest
 // node saturates, as new pods spread evenly. Without node metrics there is no telling, and why is empty.
 func (p *Plan) lastReplicaInTime(u *unit, held []int64, now demand) (replicas int64, why string) {
-	var busy spread
+	var busy shareRange
 	perNode := int64(unlimited)
 	each := now.cpu
 	if each == 0 {

@@ -130,7 +130,7 @@ func (p *Plan) boundByNodes(b *Bounds, u *unit, name corev1.ResourceName, reques
 func (p *Plan) boundByQuotas(b *Bounds, u *unit, name corev1.ResourceName, request, limit part) {
 	for _, q := range p.quotas {
 		for _, line := range q.lines {
-			block, summed := measured(line)
+			block, summed := splitLine(line)
 			if summed != name || !governsPod(&q.ResourceQuota, u.pod) {
 				continue
 			}
@@ -154,12 +154,12 @@ func (p *Plan) spare(q *quotaUsage, line corev1.ResourceName, u *unit) (amount f
 	if u.finishes {
 		stages = []scenario{p.beside(u, u.oneRun(u.parallel)), p.beside(u, u.oneRun(1))}
 	}
-	if rollout := slices.DeleteFunc(p.inRollout(), func(m scenario) bool { return m[u.index].running == 0 }); len(rollout) > 0 {
+	if rollout := slices.DeleteFunc(p.inRollout(), func(state scenario) bool { return state[u.index].running == 0 }); len(rollout) > 0 {
 		stages = slices.Insert(stages, 0, q.worst(line, rollout))
 	}
-	for _, m := range stages {
-		if !q.exceeded(line, m) {
-			return q.available(line) - q.total(line, m), max(1, m[u.index].running)
+	for _, state := range stages {
+		if !q.exceeded(line, state) {
+			return q.available(line) - q.total(line, state), max(1, state[u.index].running)
 		}
 	}
 	return 0, max(1, u.rest)

@@ -74,9 +74,9 @@ func (c ceiling) reached(piles []pile, amount int64) time.Duration {
 // maxPodsAnswer holds the release itself against the ceiling, before any CronJob's history.
 func (p *Plan) maxPodsAnswer(rollout []scenario) []Answer {
 	others, most := int64(len(p.cluster.Pods)-len(p.own)), int64(0)
-	for _, m := range rollout {
+	for _, state := range rollout {
 		var pods int64
-		for _, at := range m {
+		for _, at := range state {
 			pods += at.running + at.finished
 		}
 		most = max(most, pods)

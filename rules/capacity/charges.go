@@ -42,9 +42,9 @@ func podCharges(pod *corev1.Pod) vector {
 	return charges
 }
 
-// measured splits a quota line into the resource and the block, "requests" or "limits", that it sums.
+// splitLine splits a quota line into the resource and the block, "requests" or "limits", that it sums.
 // The block is empty for a line that counts objects or storage.
-func measured(line corev1.ResourceName) (block string, name corev1.ResourceName) {
+func splitLine(line corev1.ResourceName) (block string, name corev1.ResourceName) {
 	for _, block := range []string{"requests", "limits"} {
 		if rest, found := strings.CutPrefix(string(line), block+"."); found && line != corev1.ResourceRequestsStorage {
 			return block, corev1.ResourceName(rest)
@@ -57,7 +57,7 @@ func measured(line corev1.ResourceName) (block string, name corev1.ResourceName)
 }
 
 func isPodLine(line corev1.ResourceName) bool {
-	block, _ := measured(line)
+	block, _ := splitLine(line)
 	return block != "" || line == corev1.ResourcePods || line == countPods
 }
 

@@ -24,7 +24,7 @@ func (p *Plan) layoutAtRest() *layout {
 }
 
 // arrange places DaemonSets, then the pods that already have a node, then the others, hardest to place first.
-func (p *Plan) arrange(m scenario) *layout {
+func (p *Plan) arrange(state scenario) *layout {
 	l := &layout{nodes: p.nodes}
 	position := map[string]int{}
 	for i, n := range p.nodes {
@@ -48,7 +48,7 @@ func (p *Plan) arrange(m scenario) *layout {
 		}
 	}
 	for _, u := range others {
-		room, wanted := l.room(u, u.requests), m[u.index].running
+		room, wanted := l.room(u, u.requests), state[u.index].running
 		for _, pod := range u.running {
 			if i, known := position[pod.Spec.NodeName]; known && wanted > 0 && l.placed[u.index][i] < room[i] {
 				l.put(u, i, 1)
@@ -62,7 +62,7 @@ func (p *Plan) arrange(m scenario) *layout {
 	}
 	slices.SortStableFunc(others, func(a, b *unit) int { return cmp.Compare(choices[a.index], choices[b.index]) })
 	for _, u := range others {
-		l.spread(u, m[u.index].running-sum(l.placed[u.index]))
+		l.spread(u, state[u.index].running-sum(l.placed[u.index]))
 	}
 	return l
 }

@@ -69,7 +69,7 @@ func leftoverAnswer(h pile, ceilings []ceiling) (answer Answer, found bool) {
 	if room == 0 {
 		answer.Summary += fmt.Sprintf(", and has reached the ceiling of %s", c.name)
 	} else {
-		answer.Summary += fmt.Sprintf(", and reaches the ceiling of %s in %s", c.name, span(left))
+		answer.Summary += fmt.Sprintf(", and reaches the ceiling of %s in %s", c.name, FormatDuration(left))
 		answer.Details = append(answer.Details, fmt.Sprintf("There is room for %s more. It runs %s, and that time holds if the %s of each run stays too.",
 			number(room), h.cron.pace(), counted(h.podsPerRun, "pod")))
 	}

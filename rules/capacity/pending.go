@@ -84,10 +84,10 @@ func (p *Plan) shortageHelp(s *schedulingLimit, name corev1.ResourceName) string
 	return help
 }
 
-// spread is the range of some shares.
-type spread []float64
+// shareRange is the range of some shares.
+type shareRange []float64
 
-func (s spread) String() string {
+func (s shareRange) String() string {
 	low, high := decimal(100*slices.Min(s), 0), decimal(100*slices.Max(s), 0)
 	if low == high {
 		return high + "%"
@@ -96,7 +96,7 @@ func (s spread) String() string {
 }
 
 func (p *Plan) explainShortage(s *schedulingLimit, name corev1.ResourceName) []string {
-	var requested, limited, busy spread
+	var requested, limited, busy shareRange
 	var full []*node
 	most := 0.0
 	for _, i := range s.eligible() {

@@ -15,8 +15,8 @@ import (
 const (
 	// With no ceiling to go by, a pile is this many pods, left by this many runs or more.
 	pilePods, pileRuns = 50, 10
-	// floodPods is the size at which a pile that takes runs to fail or hang is worth a warning too.
-	floodPods = 500
+	// largePilePods is the size at which a pile that takes runs to fail or hang is worth a warning too.
+	largePilePods = 500
 	// collectedAbove is the default of the controller manager's --terminated-pod-gc-threshold.
 	collectedAbove = 12_500
 )
@@ -119,7 +119,7 @@ func (h pile) answer(severity Severity, summary string) Answer {
 	why := fmt.Sprintf("%s keeps %s, and there is no TTL", h.setting, counted(int64(h.limit), "run"))
 	causes := written(limit, Field{h.Object, h.JobPath.Child("completions")}, Field{h.Object, render.Path{"spec", "schedule"}})
 	if seconds := h.Job.TTLSecondsAfterFinished; seconds != nil {
-		lifetime := span(time.Duration(*seconds) * time.Second)
+		lifetime := FormatDuration(time.Duration(*seconds) * time.Second)
 		why = fmt.Sprintf("%s keeps %s, fewer than the TTL of %s would", h.setting, counted(int64(h.limit), "run"), lifetime)
 		if h.byTTL {
 			why = fmt.Sprintf("The TTL of %s keeps %s, fewer than %s would", lifetime, counted(h.keptRuns, "run"), h.setting)
@@ -143,19 +143,19 @@ func (h pile) answer(severity Severity, summary string) Answer {
 
 func (c *cronJob) pace() string {
 	if c.mean == c.shortest {
-		return "every " + strings.TrimPrefix(span(c.mean), "1 ")
+		return "every " + strings.TrimPrefix(FormatDuration(c.mean), "1 ")
 	}
-	return "every " + span(c.mean) + " on average"
+	return "every " + FormatDuration(c.mean) + " on average"
 }
 
 func (h pile) keptAnswer() Answer {
 	pods := min(h.keptPods(), collectedAbove)
 	filling := time.Duration(min(ceilDiv(pods, h.podsPerRun), int64(forever/h.cron.mean))) * h.cron.mean
-	answer := h.answer(Warning, fmt.Sprintf("%s piles up %s in %s", h.ObjectID, counted(pods, "finished pod"), span(filling)))
+	answer := h.answer(Warning, fmt.Sprintf("%s piles up %s in %s", h.ObjectID, counted(pods, "finished pod"), FormatDuration(filling)))
 	if pods < h.keptPods() {
 		answer.Details = append(answer.Details, "By default Kubernetes deletes the oldest finished pods above that many in the cluster, but not their Jobs.")
 	}
-	if h.failing && h.keptPods() < floodPods {
+	if h.failing && h.keptPods() < largePilePods {
 		answer.Severity = Info
 	}
 	return answer
@@ -163,7 +163,7 @@ func (h pile) keptAnswer() Answer {
 
 func overflowAnswer(c ceiling, h pile, piles []pile) Answer {
 	after := c.reached(piles, c.room)
-	answer := h.answer(Warning, fmt.Sprintf("%s reaches the ceiling of %s after %s", h.ObjectID, c.name, span(after)))
+	answer := h.answer(Warning, fmt.Sprintf("%s reaches the ceiling of %s after %s", h.ObjectID, c.name, FormatDuration(after)))
 	answer.Figures.Seconds = int64(after.Seconds())
 	if c.room == 0 {
 		answer.Summary = fmt.Sprintf("%s has no room under the ceiling of %s", h.ObjectID, c.name)
@@ -176,7 +176,7 @@ func overflowAnswer(c ceiling, h pile, piles []pile) Answer {
 		number(c.room), sharing))
 	if h.finished > 0 && c.line == countPods && !h.failing {
 		answer.Details = append(answer.Details, fmt.Sprintf("The cluster has %s of it already, which leaves %s.",
-			counted(h.finished, "finished pod"), span(max(0, after-c.reached([]pile{h}, min(h.finished, c.height(h, forever)))))))
+			counted(h.finished, "finished pod"), FormatDuration(max(0, after-c.reached([]pile{h}, min(h.finished, c.height(h, forever)))))))
 	}
 	if c.quotaUsage != nil {
 		answer.Figures.Line = c.line
@@ -195,11 +195,11 @@ func (c *cronJob) stuckRuns() int64 {
 func overlapAnswer(h pile, ceilings []ceiling) Answer {
 	why, within, stuck := "nothing stops a run that hangs", day, h.cron.stuckRuns()*h.parallel
 	if deadline := h.cron.deadline(); deadline > 0 {
-		why, within = "a run may last "+span(deadline), min(deadline, day)
+		why, within = "a run may last "+FormatDuration(deadline), min(deadline, day)
 	}
 	answer := Answer{
 		Topic: TopicPileup, Severity: Info, Object: h.ObjectID,
-		Summary: fmt.Sprintf("%s can pile up %s in %s: its runs may overlap, and %s", h.ObjectID, counted(stuck, "unfinished pod"), span(within), why),
+		Summary: fmt.Sprintf("%s can pile up %s in %s: its runs may overlap, and %s", h.ObjectID, counted(stuck, "unfinished pod"), FormatDuration(within), why),
 		Details: []string{fmt.Sprintf("It runs %s, whether or not the last run is Pending or still at work.", h.cron.pace())},
 		Help:    "set concurrencyPolicy: Forbid, or a short activeDeadlineSeconds in the job template",
 		Causes:  []Field{{h.Object, render.Path{"spec", "concurrencyPolicy"}}, {h.Object, render.Path{"spec", "schedule"}}},
@@ -207,7 +207,7 @@ func overlapAnswer(h pile, ceilings []ceiling) Answer {
 	warn := func(format string, arguments ...any) {
 		answer.Severity, answer.Details = Warning, append(answer.Details, fmt.Sprintf(format, arguments...))
 	}
-	if stuck >= floodPods {
+	if stuck >= largePilePods {
 		answer.Severity = Warning
 	}
 	if i := slices.IndexFunc(ceilings, func(c ceiling) bool { return c.line == countPods && c.height(h, forever) > 0 && stuck > c.room }); i >= 0 {

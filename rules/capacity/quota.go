@@ -27,7 +27,7 @@ func (p *Plan) QuotaAnswers() []Answer {
 	for _, q := range p.quotas {
 		found := p.overruns(q, stage{Error, "at rest", nil, []scenario{rest}, (*unit).restField})
 		if len(found) == 0 {
-			found = p.starvedJobs(q)
+			found = p.blockedJobs(q)
 		}
 		answers, refused[q] = append(answers, found...), len(found) > 0
 	}
@@ -205,7 +205,7 @@ func (u *unit) takes(line corev1.ResourceName, each float64) string {
 }
 
 func lessOf(line corev1.ResourceName) string {
-	if block, name := measured(line); block != "" {
+	if block, name := splitLine(line); block != "" {
 		return fmt.Sprintf("lower the %s %s", resourcename.Spoken(name), strings.TrimSuffix(block, "s"))
 	}
 	return "ask for less"
@@ -220,7 +220,7 @@ func (q *quotaUsage) field(line corev1.ResourceName) []Field {
 
 // lineField is the field that decides what one pod is charged on a line.
 func (u *unit) lineField(q *quotaUsage, line corev1.ResourceName) Field {
-	if block, name := measured(line); block != "" {
+	if block, name := splitLine(line); block != "" {
 		return u.amountField(block, name)
 	}
 	field, most := Field{u.Object, render.Path{"kind"}}, 0.0

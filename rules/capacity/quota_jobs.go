@@ -7,8 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// starvedJobs finds the Jobs and hooks that can never finish beside the release at rest.
-func (p *Plan) starvedJobs(q *quotaUsage) []Answer {
+// blockedJobs finds the Jobs and hooks that can never finish beside the release at rest.
+func (p *Plan) blockedJobs(q *quotaUsage) []Answer {
 	var answers []Answer
 	for _, u := range p.units {
 		if u.parallel == 0 || u.Namespace != q.Namespace || !q.applies(u) {
@@ -71,7 +71,7 @@ func jobAnswer(u *unit, rooms []room) Answer {
 		answer.Summary = fmt.Sprintf("%s runs only %s of its %s at once: each takes %s of %s, and %s", u.ObjectID,
 			number(tightest.pods), counted(u.parallel, "pod"), show(tightest.line, each), tightest.line, tightest.allows(tightest.line))
 		answer.Help = fmt.Sprintf("set parallelism to %d, or raise the quota", tightest.pods)
-		if block, _ := measured(tightest.line); block != "" {
+		if block, _ := splitLine(tightest.line); block != "" {
 			answer.Help = fmt.Sprintf("set parallelism to %d, %s, or raise the quota", tightest.pods, lessOf(tightest.line))
 		}
 		answer.Causes = append(written(u.restField(), u.lineField(tightest.quotaUsage, tightest.line)), tightest.field(tightest.line)...)

@@ -15,9 +15,9 @@ type quotaUsage struct {
 	// source is the quota in the chart, or nil if it is the cluster's alone.
 	source       *render.Object
 	sourceMember *member
-	// comesLate is true if it does not exist yet while pre-install hooks run.
-	comesLate bool
-	lines     []corev1.ResourceName
+	// createdAfterHooks is true if it does not exist yet while pre-install hooks run.
+	createdAfterHooks bool
+	lines             []corev1.ResourceName
 	// others is what is charged to it that is not the release's.
 	hard, others vector
 	accounts     []account
@@ -64,7 +64,7 @@ func (p *Plan) newQuotaUsage(quota corev1.ResourceQuota) *quotaUsage {
 			q.accounts = append(q.accounts, account{m, object, units[object], objectCharges(&quota, object)})
 			if object.Kind == "ResourceQuota" && object.Name == quota.Name {
 				q.source, q.sourceMember = object, m
-				q.comesLate = len(object.Hooks) == 0 && quota.Status.Used == nil
+				q.createdAfterHooks = len(object.Hooks) == 0 && quota.Status.Used == nil
 			}
 		}
 	}
@@ -107,11 +107,11 @@ func (p *Plan) chargedToOthers(q *quotaUsage) vector {
 	return others
 }
 
-func (q *quotaUsage) amount(a account, line corev1.ResourceName, m scenario) float64 {
+func (q *quotaUsage) amount(a account, line corev1.ResourceName, state scenario) float64 {
 	if a.unit == nil {
 		return a.charges[line]
 	}
-	return q.amountAt(a, line, m[a.unit.index])
+	return q.amountAt(a, line, state[a.unit.index])
 }
 
 // amountAt is what a workload is charged with some load.
@@ -131,10 +131,10 @@ func (q *quotaUsage) amountAt(a account, line corev1.ResourceName, at load) floa
 }
 
 // total is what the release is charged on a line.
-func (q *quotaUsage) total(line corev1.ResourceName, m scenario) float64 {
+func (q *quotaUsage) total(line corev1.ResourceName, state scenario) float64 {
 	sum := 0.0
 	for _, a := range q.accounts {
-		sum += q.amount(a, line, m)
+		sum += q.amount(a, line, state)
 	}
 	return sum
 }
@@ -149,8 +149,8 @@ func (q *quotaUsage) available(line corev1.ResourceName) float64 {
 	return max(0, q.hard[line]-q.others[line])
 }
 
-func (q *quotaUsage) exceeded(line corev1.ResourceName, m scenario) bool {
-	return q.total(line, m) > q.available(line)
+func (q *quotaUsage) exceeded(line corev1.ResourceName, state scenario) bool {
+	return q.total(line, state) > q.available(line)
 }
 
 // largest is the account whose charge grows most from one scenario, which may be nil, to another,
@@ -170,10 +170,10 @@ func (q *quotaUsage) largest(line corev1.ResourceName, from, to scenario) charge
 }
 
 // parts is what each release takes of a line.
-func (q *quotaUsage) parts(line corev1.ResourceName, m scenario) parts {
+func (q *quotaUsage) parts(line corev1.ResourceName, state scenario) parts {
 	taken := parts{}
 	for _, a := range q.accounts {
-		if amount := q.amount(a, line, m); amount > 0 {
+		if amount := q.amount(a, line, state); amount > 0 {
 			taken[a.member] += amount
 		}
 	}
@@ -181,7 +181,7 @@ func (q *quotaUsage) parts(line corev1.ResourceName, m scenario) parts {
 }
 
 func (q *quotaUsage) applies(u *unit) bool {
-	return !q.comesLate || !u.beforeInstall() || u.member != q.sourceMember
+	return !q.createdAfterHooks || !u.beforeInstall() || u.member != q.sourceMember
 }
 
 // room is how many pods of a unit one line of a quota allows, with the rest of the release at rest.

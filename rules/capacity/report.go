@@ -146,13 +146,13 @@ func (p *Plan) reserved(prices Prices, scenarios ...scenario) Reserved {
 func reservedBy(prices Prices, units []*unit, scenarios ...scenario) Reserved {
 	var r Reserved
 	mostRequests, mostLimits := vector{}, vector{}
-	for _, m := range scenarios {
+	for _, state := range scenarios {
 		requests, limits, pods := vector{}, vector{}, int64(0)
 		for i, u := range units {
-			if m[i].running > 0 {
-				requests.add(u.requests, m[i].running)
-				limits.add(u.limits, m[i].running)
-				pods += m[i].running
+			if state[i].running > 0 {
+				requests.add(u.requests, state[i].running)
+				limits.add(u.limits, state[i].running)
+				pods += state[i].running
 				r.Unlimited = append(r.Unlimited, u.unlimited()...)
 			}
 		}

@@ -46,8 +46,8 @@ func scaleOf(u *unit) scale {
 	}
 	s.maximum = max(s.rest, s.maximum)
 	if update, rolls := updateOf(u.Workload); rolls {
-		s.surge = min(s.maximum, share(update.surge, s.maximum, true))
-		s.stalls = s.surge > 0 && share(update.unavailable, s.maximum, u.isDaemonSet()) == 0
+		s.surge = min(s.maximum, scaledPods(update.surge, s.maximum, true))
+		s.stalls = s.surge > 0 && scaledPods(update.unavailable, s.maximum, u.isDaemonSet()) == 0
 		s.surgePath = update.path
 	}
 	return s
@@ -122,8 +122,8 @@ func updateOf(w *render.Workload) (update, bool) {
 	return update{setting("maxSurge"), setting("maxUnavailable"), canary.Child("maxSurge")}, true
 }
 
-// share resolves a number or a percentage of pods. One that the API server would refuse counts as none.
-func share(amount intstr.IntOrString, of int64, roundUp bool) int64 {
+// scaledPods resolves a number or a percentage of pods. One that the API server would refuse counts as none.
+func scaledPods(amount intstr.IntOrString, of int64, roundUp bool) int64 {
 	pods, _ := intstr.GetScaledValueFromIntOrPercent(&amount, int(of), roundUp)
 	return max(0, int64(pods))
 }

@@ -69,7 +69,8 @@ func listed(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
-func span(d time.Duration) string {
+// FormatDuration writes a length of time as people do: 90 minutes, 5.5 hours or 1 day.
+func FormatDuration(d time.Duration) string {
 	size, noun := 24*time.Hour, "day"
 	switch {
 	case d < time.Minute:

@@ -72,7 +72,7 @@ func (p Pool) TextForUsualPercent() string {
 	return ""
 }
 
-// Ranks say which of two settings a program heeds. A start script puts a variable on the command line,
+// Ranks say which of two settings a program uses. A start script puts a variable on the command line,
 // in an order that cannot be known, unless it is one that the runtime reads by itself.
 const (
 	fileRank        = -3
@@ -90,14 +90,14 @@ func Pools(release *render.Release, workload *render.Workload, container *render
 	for _, file := range r.files() {
 		pools = append(pools, r.lastOfEach(fileRank, r.pairs("", file))...)
 	}
-	pools = oneForEach(slices.DeleteFunc(pools, func(p Pool) bool { return !r.heeds(p) }), outranks)
+	pools = oneForEach(slices.DeleteFunc(pools, func(p Pool) bool { return !r.isMeantFor(p) }), outranks)
 	if slices.ContainsFunc(pools, func(p Pool) bool { return p.form.heap && p.Bytes > 0 }) {
 		pools = slices.DeleteFunc(pools, func(p Pool) bool { return p.form.program == initialHeap })
 	}
-	if unset, found := r.unsetSize(); found && !slices.ContainsFunc(pools, func(p Pool) bool { return p.form.sharesPool(unset.program) }) {
+	if byDefault, found := r.defaultSize(); found && !slices.ContainsFunc(pools, func(p Pool) bool { return p.form.sharesPool(byDefault.program) }) {
 		pools = append(pools, Pool{
-			Text: unset.text, Percent: unset.percent, SetAside: unset.setAside,
-			MostPercent: unset.mostPercent, Room: unset.room, Threshold: unset.threshold, isJVM: unset.isJVM,
+			Text: byDefault.text, Percent: byDefault.percent, SetAside: byDefault.setAside,
+			MostPercent: byDefault.mostPercent, Room: byDefault.room, Threshold: byDefault.threshold, isJVM: byDefault.isJVM,
 		})
 	}
 	return append(pools, r.memoryVolumes()...)
@@ -142,6 +142,7 @@ func newReader(release *render.Release, workload *render.Workload, container *re
 func (r *reader) startOptions() []Pool {
 	var pools []Pool
 	for _, name := range slices.Sorted(maps.Keys(r.env)) {
+		// Most variables hold no size, and parsing them all is slow. A size has a decimal or hex digit, or comes from a $(reference).
 		if variable := r.env[name]; strings.ContainsAny(variable.text, "123456789ABCDEF$") {
 			pools = append(pools, r.lastOfEach(variableRanks[name], r.pairs(name+"=", variable))...)
 		}
@@ -157,7 +158,7 @@ func (r *reader) formOf(name string) (form, bool) {
 	return f, found
 }
 
-// lastOfEach returns what each program would heed of one run of words: the last size, or else the last share.
+// lastOfEach returns what each program would use of one run of words: the last size, or else the last share.
 func (r *reader) lastOfEach(rank int, pairs []pair) []Pool {
 	var pools []Pool
 	for _, p := range pairs {
@@ -207,9 +208,9 @@ func oneForEach(pools []Pool, replaces func(later, earlier Pool) bool) []Pool {
 	return kept
 }
 
-// heeds reports whether a setting is meant for this container. Files and variables are often shared by a
+// isMeantFor reports whether a setting is meant for this container. Files and variables are often shared by a
 // whole pod, so they go to the container that looks like the program, or else to any that is no companion.
-func (r *reader) heeds(pool Pool) bool {
+func (r *reader) isMeantFor(pool Pool) bool {
 	f, c := pool.form, r.container
 	switch {
 	case f.ambiguous:
@@ -236,7 +237,7 @@ func imageName(c *render.Container) string {
 	return strings.ToLower(path.Base(image))
 }
 
-func (r *reader) unsetSize() (unsetSize, bool) {
+func (r *reader) defaultSize() (defaultSize, bool) {
 	var words []string
 	for _, p := range r.pairs("", r.commandLine()...) {
 		words = append(words, path.Base(p.value))
@@ -246,11 +247,11 @@ func (r *reader) unsetSize() (unsetSize, bool) {
 		return pattern != nil && slices.ContainsFunc(texts, pattern.MatchString)
 	}
 	variables := slices.Collect(maps.Keys(r.env))
-	for _, unset := range unsetSizes {
+	for _, byDefault := range defaultSizes {
 		// An init container often borrows the image for a script.
-		if (r.container.Role != render.Init && anyMatch(unset.image, imageName(r.container))) || anyMatch(unset.command, words...) || anyMatch(unset.variable, variables...) {
-			return unset, true
+		if (r.container.Role != render.Init && anyMatch(byDefault.image, imageName(r.container))) || anyMatch(byDefault.command, words...) || anyMatch(byDefault.variable, variables...) {
+			return byDefault, true
 		}
 	}
-	return unsetSize{}, false
+	return defaultSize{}, false
 }

@@ -132,8 +132,8 @@ func plainName(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimLeft(strings.TrimPrefix(name, "-J-"), "-")), "_", "-")
 }
 
-// unsetSize is the share of the memory limit that a program takes when nothing is set.
-type unsetSize struct {
+// defaultSize is the share of the memory limit that a program takes when nothing is set.
+type defaultSize struct {
 	*program
 	text     string
 	percent  float64
@@ -143,8 +143,8 @@ type unsetSize struct {
 	image, command, variable *regexp.Regexp
 }
 
-// unsetSizes are tried in order.
-var unsetSizes = []unsetSize{
+// defaultSizes are tried in order.
+var defaultSizes = []defaultSize{
 	{program: mongo, text: "MongoDB's default cache", percent: 50, setAside: gibibyte,
 		image: regexp.MustCompile(`^(percona-server-)?mongo(db)?(-sharded|-\w+-server)?(:|$)`), command: regexp.MustCompile(`^mongod$`)},
 	// RabbitMQ 4 raised this to 60%. The lower share is safe for both.

@@ -14,7 +14,7 @@ var (
 	otherName = regexp.MustCompile(`disk|file|volume|ttl|time|[-.]age|interval|period|duration|expir|valid|cpu|request|^memory$`)
 )
 
-// leastUnlisted leaves out trifles, and most times in minutes, which are written like mebibytes.
+// leastUnlisted leaves out small sizes, and most times in minutes, which are written like mebibytes.
 const leastUnlisted = 64 * mebibyte
 
 // Unlisted finds the largest setting that is not in the table and yet looks like a size of memory, such as

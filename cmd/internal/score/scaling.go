@@ -49,11 +49,11 @@ func (s setup) pods(load []float64) []float64 {
 	asked := []float64{pods[0]}
 	for minute, demand := range load {
 		now := pods[minute]
-		wish := now
+		desired := now
 		if ratio := math.Floor(100*demand/(now*s.cores)) / float64(s.target); ratio < 0.9 || ratio > 1.1 {
-			wish = math.Ceil(ratio * now)
+			desired = math.Ceil(ratio * now)
 		}
-		asked = append(asked, wish)
+		asked = append(asked, desired)
 		pods = append(pods, bounded(min(slices.Max(asked[max(0, len(asked)-5):]), max(2*now, 4))))
 	}
 	return pods[:len(load)]

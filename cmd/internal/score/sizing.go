@@ -96,7 +96,7 @@ func chartfit(windows []window, policy recommend.Policy) ([]sizes, error) {
 	for i, w := range windows {
 		running := slices.Clone(w.past.cpu)
 		for slot := range running {
-			running[slot] = 0*running[slot] + 1 // a gap stays one
+			running[slot] = 0*running[slot] + 1 // one replica, or NaN in a gap
 		}
 		past[i] = history.Container{Running: running, CPUTotal: w.past.cpu, CPUBusiest: w.past.cpu, MemoryPeak: w.past.memory}
 	}

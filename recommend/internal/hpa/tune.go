@@ -83,8 +83,8 @@ func (s Settings) Cost(outcome Outcome, gibPrice float64) float64 {
 	return outcome.MeanPods * (s.Cores + gibPrice*s.GiB)
 }
 
-// Test says what settings must pass, after "the cheapest that".
-func (p Profile) Test() string {
+// Criterion completes "the cheapest that".
+func (p Profile) Criterion() string {
 	return fmt.Sprintf("is overloaded under %g%% of the time at %g × the demand", 100*p.budget, p.stress)
 }
 

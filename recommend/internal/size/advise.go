@@ -86,8 +86,8 @@ func Keep(c Container) Advice {
 	}
 }
 
-// Rescue raises the memory limit of a container that was killed before it could gather enough history.
-func Rescue(c Container) Advice {
+// RaiseAfterKill raises the memory limit of a container that was killed before it could gather enough history.
+func RaiseAfterKill(c Container) Advice {
 	advice := Keep(c)
 	if c.Usage.OOMKills == 0 || c.Memory.Current.Limit == 0 {
 		return advice
@@ -145,22 +145,22 @@ func (r Resource) settlePair(request, limit need) (Choice, Choice) {
 	limit.atLeast(Bound{chosen.Amount, "equal to the request"})
 	limit.atMost(Bound{r.MostRatio.Amount * chosen.Amount, r.MostRatio.Reason})
 	if !limit.isNeverLowered() {
-		limit.ceiling = min(limit.ceiling, r.quietLimit(chosen.Amount))
+		limit.ceiling = min(limit.ceiling, r.highestUnwarnedLimit(chosen.Amount))
 	}
 	settled := limit.settle(r.Current.Limit)
 	chosen.Amount = min(chosen.Amount, settled.Amount)
 	return chosen, settled
 }
 
-// quietLimit is the highest limit beside a request that lint does not warn about.
-func (r Resource) quietLimit(request float64) float64 {
+// highestUnwarnedLimit is the highest limit beside a request that lint does not warn about.
+func (r Resource) highestUnwarnedLimit(request float64) float64 {
 	if r.Overcommit == 0 {
 		return math.Inf(1)
 	}
 	return max(r.Overcommit*request, r.OvercommitFloor)
 }
 
-// quietRequest is as far as a request may fall beside a limit that stays.
-func (r Resource) quietRequest(unit Unit, limit float64) Bound {
+// lowestUnwarnedRequest is as far as a request may fall, beside a limit that stays, before lint warns.
+func (r Resource) lowestUnwarnedRequest(unit Unit, limit float64) Bound {
 	return Bound{min(r.Current.Request, unit.Up(limit/r.Overcommit)), fmt.Sprintf("no lower, since lint warns under 1/%g of the limit", r.Overcommit)}
 }

@@ -144,12 +144,12 @@ func TestEnoughHistory(t *testing.T) {
 
 func TestRescueRaisesOnlyALimitThatKilled(t *testing.T) {
 	past := &history.Container{CPUBusiest: over(0.05, constant(0.01)), MemoryPeak: over(0.05, constant(60*MiB))}
-	if got := Rescue(using(past).having(1, 0, 128, 256)).text(); got != "1/0 128Mi/256Mi" {
+	if got := RaiseAfterKill(using(past).having(1, 0, 128, 256)).text(); got != "1/0 128Mi/256Mi" {
 		t.Errorf("without a kill: %s", got)
 	}
 	past.OOMKills = []history.OOMKill{{Limit: 256 * MiB}}
 	for _, limit := range []float64{256, 320} {
-		if got := Rescue(using(past).having(1, 0, 128, limit)).text(); got != "1/0 128Mi/320Mi" {
+		if got := RaiseAfterKill(using(past).having(1, 0, 128, limit)).text(); got != "1/0 128Mi/320Mi" {
 			t.Errorf("from %gMi: %s", limit, got)
 		}
 	}

@@ -32,9 +32,9 @@ func (c Container) adviseCPU() (request, limit Choice) {
 	}
 	safe := c.cpuLimit()
 	request, limit = c.CPU.settlePair(c.cpuRequest(), safe)
-	if quiet := c.CPU.quietLimit(request.Amount); below(quiet, limit.Amount) {
+	if highest := c.CPU.highestUnwarnedLimit(request.Amount); below(highest, limit.Amount) {
 		least := CPU.Up(max(safe.want, c.CPU.LeastLimit.Amount))
-		if lowered := CPU.down(quiet, 0); lowered >= least {
+		if lowered := CPU.down(highest, 0); lowered >= least {
 			limit = Choice{Amount: lowered, Reason: "the most that lint accepts beside the request"}
 		}
 	}
@@ -108,7 +108,7 @@ func (c Container) cpuLimit() need {
 		if before := c.Usage.Throttling.Before; math.IsInf(before, 1) && !c.Guaranteed {
 			limit.prefer(Bound{addedLimitRaise * throttled, fmt.Sprintf("%d × the %s whose arrival brought throttling", addedLimitRaise, CPU.Plain(throttled))})
 		} else if !c.Guaranteed {
-			limit.prefer(Bound{min(before, c.CPU.quietLimit(c.CPU.Current.Request)), "as before the change that brought throttling"})
+			limit.prefer(Bound{min(before, c.CPU.highestUnwarnedLimit(c.CPU.Current.Request)), "as before the change that brought throttling"})
 		}
 		limit.neverLower(throttledUsage)
 	} else if !c.Guaranteed {

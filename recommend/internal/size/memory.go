@@ -27,8 +27,8 @@ func (c Container) adviseMemory() (Choice, Choice) {
 		request.atLeast(Bound{least, fmt.Sprintf("1/%g of the limit, so that its peaks do not overrun the node", ratio)})
 	}
 	chosen, settled := c.Memory.settlePair(request, limit)
-	if below(c.Memory.quietLimit(chosen.Amount), settled.Amount) && Same(settled.Amount, c.Memory.Current.Limit) {
-		request.atLeast(c.Memory.quietRequest(Memory, settled.Amount))
+	if below(c.Memory.highestUnwarnedLimit(chosen.Amount), settled.Amount) && Same(settled.Amount, c.Memory.Current.Limit) {
+		request.atLeast(c.Memory.lowestUnwarnedRequest(Memory, settled.Amount))
 		return c.Memory.settlePair(request, limit)
 	}
 	return chosen, settled

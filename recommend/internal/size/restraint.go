@@ -68,8 +68,8 @@ func (c Container) restrainPair(r Resource, unit Unit, requestField, limitField 
 	if r.MostRatio.Amount > 0 {
 		raiseRequest(min(limit.Amount, unit.Up(limit.Amount/r.MostRatio.Amount)), "the least beside the limit under "+r.MostRatio.Reason)
 	}
-	if below(r.quietLimit(request.Amount), limit.Amount) {
-		least := r.quietRequest(unit, limit.Amount)
+	if below(r.highestUnwarnedLimit(request.Amount), limit.Amount) {
+		least := r.lowestUnwarnedRequest(unit, limit.Amount)
 		raiseRequest(least.Amount, least.Reason)
 	}
 }

@@ -20,6 +20,12 @@ func At(series []float32, slot int) float32 {
 	return series[slot]
 }
 
+// Between is the part of a series from one slot up to another. Either may lie outside it.
+func Between(series []float32, from, to int) []float32 {
+	to = min(max(0, to), len(series))
+	return series[min(max(0, from), to):to]
+}
+
 // Count counts the slots that have data.
 func Count(series []float32) int {
 	count := 0

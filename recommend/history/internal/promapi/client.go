@@ -23,8 +23,8 @@ const (
 	longestPause   = 30 * time.Second
 )
 
-// exactness asks Thanos and VictoriaMetrics for whole, raw and unshifted answers. Prometheus ignores it.
-var exactness = url.Values{
+// exactAnswerParameters asks Thanos and VictoriaMetrics for whole, raw and unshifted answers. Prometheus ignores it.
+var exactAnswerParameters = url.Values{
 	"partial_response": {"false"}, "dedup": {"true"}, "max_source_resolution": {"0"},
 	"deny_partial_response": {"1"}, "nocache": {"1"},
 }
@@ -96,7 +96,7 @@ func (c *Client) query(ctx context.Context, endpoint string, form url.Values) ([
 			return nil, ctx.Err()
 		case failed == nil:
 			return series, nil
-		case !failed.passing:
+		case !failed.transient:
 			return nil, failed
 		case attempt == attempts:
 			failed.text += fmt.Sprintf(" (tried %d times)", attempts)
@@ -128,7 +128,7 @@ func (c *Client) send(ctx context.Context, endpoint string, form url.Values) ([]
 	}
 	if errors.Is(err, errBroken) || len(body) == 0 {
 		failed := c.fail("sent an answer that is cut short or garbled")
-		failed.passing = true
+		failed.transient = true
 		return nil, failed
 	}
 	if err != nil || answer.status != "success" {

@@ -54,7 +54,7 @@ func Connect(server Server) (*Client, error) {
 	}
 	c := &Client{
 		address: bareAddress(address), timeout: cmp.Or(server.Timeout, defaultTimeout),
-		firstPause: 250 * time.Millisecond, extras: exactness, method: http.MethodPost,
+		firstPause: 250 * time.Millisecond, extras: exactAnswerParameters, method: http.MethodPost,
 	}
 	c.secrets.addURL(address)
 	if address.User != nil {

@@ -23,7 +23,7 @@ type failure struct {
 	text       string
 	status     int
 	tooLarge   bool // a shorter span of time may succeed
-	passing    bool // the same query may succeed later
+	transient  bool // the same query may succeed later
 	retryAfter time.Duration
 }
 
@@ -38,7 +38,7 @@ func TooLarge(err error) bool {
 // Denied reports whether the server would not take a query, as one that confines a login to a namespace does.
 func Denied(err error) bool {
 	var failed *failure
-	return errors.As(err, &failed) && !failed.passing && failed.status/100 == 4
+	return errors.As(err, &failed) && !failed.transient && failed.status/100 == 4
 }
 
 const cloudflareTimeout = 524
@@ -83,7 +83,7 @@ func (c *Client) unreachable(err error) *failure {
 		return c.fail("is not trusted: %s; give its CA with --prometheus-ca", c.secrets.quote(certificate.Err.Error(), nil))
 	}
 	failed := c.fail("cannot be reached: %s", c.secrets.quote(err.Error(), nil))
-	failed.passing = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &network) && network.Op == "read"
+	failed.transient = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &network) && network.Op == "read"
 	return failed
 }
 
@@ -113,7 +113,7 @@ func (c *Client) refused(response *http.Response, body []byte, answer answer) *f
 	busy := status == http.StatusTooManyRequests || rateLimit.MatchString(reason)
 	slow := status == http.StatusGatewayTimeout || status == cloudflareTimeout || answer.errorType == "timeout"
 	failed.tooLarge = !denied && !busy && (slow || status == http.StatusRequestEntityTooLarge || sizeLimit.MatchString(reason))
-	failed.passing = !denied && !failed.tooLarge && status != http.StatusNotImplemented && (busy || status >= http.StatusInternalServerError)
+	failed.transient = !denied && !failed.tooLarge && status != http.StatusNotImplemented && (busy || status >= http.StatusInternalServerError)
 	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16); err == nil {
 		failed.retryAfter = time.Duration(seconds) * time.Second
 	}

@@ -80,7 +80,7 @@ func (s *scaler) replayReason(changes bool) string {
 	case !s.solution.Holds:
 		return "the least overloaded in the replay"
 	case changes:
-		return "the cheapest that " + hpaProfiles[s.main.override.Profile].Test()
+		return "the cheapest that " + hpaProfiles[s.main.override.Profile].Criterion()
 	}
 	return "holds the demand, near enough to the least cost"
 }

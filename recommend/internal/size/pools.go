@@ -53,14 +53,14 @@ func (c Container) memoryNeeds() (request, limit need) {
 	if c.Usage.Resident != nil {
 		resident := c
 		resident.Usage = *c.Usage.Resident
-		firmRequest, firmLimit := resident.memoryRequest(), resident.memoryLimit()
-		firmRequest.reason, firmLimit.reason = "without page cache, "+firmRequest.reason, "without page cache, "+firmLimit.reason
+		usedRequest, usedLimit := resident.memoryRequest(), resident.memoryLimit()
+		usedRequest.reason, usedLimit.reason = "without page cache, "+usedRequest.reason, "without page cache, "+usedLimit.reason
 		if current.Request == 0 {
-			request = firmRequest
+			request = usedRequest
 		}
-		request, limit = request.orFirm(firmRequest, current.Request, besideCache), limit.orFirm(firmLimit, current.Limit, besideCache)
+		request, limit = request.raisedOnlyFor(usedRequest, current.Request, besideCache), limit.raisedOnlyFor(usedLimit, current.Limit, besideCache)
 	} else if c.Usage.AtLimit {
-		limit = limit.orFirm(c.configuredLimit(), current.Limit, fillsWithCache)
+		limit = limit.raisedOnlyFor(c.configuredLimit(), current.Limit, fillsWithCache)
 	}
 	if (c.Usage.AtLimit || c.Pools.fillsLimit()) && current.Limit > 0 && limit.isNeverLowered() {
 		most := limit.settle(current.Limit).Amount
@@ -77,14 +77,14 @@ func (c Container) memoryNeeds() (request, limit need) {
 	return request, limit
 }
 
-// orFirm is n unless that would raise the current amount. Then only firm, the part that is really used, counts.
-func (n need) orFirm(firm need, current float64, why string) need {
+// raisedOnlyFor is n, unless n would raise the current amount. Then only the need of what is really used can raise it.
+func (n need) raisedOnlyFor(used need, current float64, why string) need {
 	if current == 0 || n.want <= current {
 		return n
 	}
-	firm.stays = "not raised: " + why
-	firm.neverLower(why)
-	return firm
+	used.stays = "not raised: " + why
+	used.neverLower(why)
+	return used
 }
 
 // configuredLimit is what the limit needs whatever the usage.
@@ -107,7 +107,7 @@ func (c Container) allowForFixedPools(limit *need, peak float64) {
 func (c Container) allowForPools(limit *need, peak float64) {
 	if pools, current := c.Pools, c.Memory.Current.Limit; pools.Share > 0 {
 		if pools.fillsLimit() && !c.pressesOnSoftLimit() {
-			*limit = limit.orFirm(c.besideHeap(peak), current, fillsWithHeap)
+			*limit = limit.raisedOnlyFor(c.besideHeap(peak), current, fillsWithHeap)
 		}
 		// All of the peak may be heap.
 		holds := Bound{

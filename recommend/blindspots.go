@@ -3,7 +3,6 @@ package recommend
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/chartfit/chartfit/recommend/internal/size"
 	"github.com/chartfit/chartfit/recommend/internal/stats"
@@ -82,6 +81,7 @@ func (m *member) missingMetrics() []blindSpot {
 		spot := blindSpot{kind: "oom-kills", confidence: Medium, what: "OOM kills: it lacks the restart and termination metrics", remedy: askDoctor}
 		if restarts := len(m.past.Restarts); restarts > 0 {
 			spot.keeps, spot.reason = []size.Field{size.MemoryLimit}, "its restarts may have been OOM kills"
+			spot.allowsFirstLimit = true // without one, no limit can have killed it
 			spot.remedy = "It restarted " + size.Times(restarts) + ", so its memory limit is not lowered. " + askDoctor
 		}
 		spots = append(spots, spot)
@@ -94,14 +94,12 @@ func (m *member) missingMetrics() []blindSpot {
 
 // zeroMemory is where the metric is there and measures nothing, as under some sandboxed runtimes or without the memory cgroup.
 func (m *member) zeroMemory() []blindSpot {
-	usage, measured := m.input.Usage, stats.ShareAbove(m.past.MemoryPeak, 0)
-	isEnough := measured > 0 && (usage.Runs > 0 || time.Duration(measured*float64(usage.MemorySpan)) >= size.LeastSpan)
-	if isEnough || m.lacksMemory() {
+	if m.input.Usage.Memory.Quantile(1) > 0 || m.lacksMemory() {
 		return nil
 	}
 	return []blindSpot{{
 		kind: "memory-gaps", confidence: Low, keeps: memoryFields,
-		what: fmt.Sprintf("its memory: the metric reads zero for %.0f%% of the time", 100*(1-measured)), reason: "its memory was not measured",
+		what: "its memory: the metric reads zero throughout", reason: "its memory was not measured",
 	}}
 }
 

@@ -72,6 +72,8 @@ func (a *adviser) widenLimit(m *member) {
 		wide.Reason = "twice the peak, since a larger run may come"
 	case current == 0 && m.mayNeedMoreToStart():
 		wide = size.Bound{Amount: 3 * m.input.Usage.NeededPeak(), Reason: "three times the peak, since no start was seen"}
+	case current == 0 && a.isCrashing(m):
+		wide = size.Bound{Amount: 3 * m.input.Usage.NeededPeak(), Reason: "three times the peak, since it has not run for long at a time"}
 	default:
 		return
 	}

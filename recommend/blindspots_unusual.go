@@ -91,26 +91,32 @@ func (a *adviser) moreReplicas(m *member) []blindSpot {
 	}}
 }
 
-// crashLoop is where a container restarts too often to have done its work.
+// crashLoop is where a container restarts too often to have done its work. One that never gets past its start shows
+// nothing to size a first limit from. Any other gets one with room, from widenLimit.
 func (a *adviser) crashLoop(m *member) []blindSpot {
 	if !a.isCrashing(m) {
 		return nil
 	}
 	return []blindSpot{{
-		kind: "crash-loop", confidence: Low, keeps: allFields, reason: "it has not run for long at a time",
+		kind: "crash-loop", confidence: Low, keeps: allFields, reason: "it has not run for long at a time", allowsFirstLimit: a.timeBetweenRestarts(m) > heavyStart,
 		what: "what it needs when it stays up: it restarted " + size.Times(len(m.past.Restarts)),
 	}}
 }
 
 func (a *adviser) isCrashing(m *member) bool {
-	const shortLife, manyRestarts = 2 * time.Hour, 100
+	const shortLife = 2 * time.Hour
+	return m.input.Usage.Runs == 0 && len(m.past.Restarts) > 2 && a.timeBetweenRestarts(m) < shortLife
+}
+
+// timeBetweenRestarts is how long a replica ran on average. The container must have restarted.
+func (a *adviser) timeBetweenRestarts(m *member) time.Duration {
+	const manyRestarts = 100
 	running, restarts := m.past.Running, m.past.Restarts
 	// A history holds only the latest of very many restarts.
 	if len(restarts) >= manyRestarts {
 		running = stats.Between(running, a.past.Slot(restarts[0]), len(running))
 	}
-	ran := time.Duration(stats.Sum(running) * float64(a.past.Step))
-	return m.input.Usage.Runs == 0 && len(restarts) > 2 && ran/time.Duration(len(restarts)) < shortLife
+	return time.Duration(stats.Sum(running) * float64(a.past.Step) / float64(len(restarts)))
 }
 
 // busySpell is hours of work far above the percentile that sets the request: a failover, a sale, or load that has been drained.

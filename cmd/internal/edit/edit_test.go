@@ -330,3 +330,58 @@ releases:
 	t.write(estate.Query{Render: render.Options{Release: "cart"}, Cluster: []string{"quota.yaml"}})
 	t.said("quota-exceeded")
 }
+
+func TestASharedRaiseMustFitTheQuotaOfAnotherEnvironment(test *testing.T) {
+	for _, query := range []estate.Query{{}, {Environments: []string{"prod"}}} {
+		t := newTrial(test, `
+-- common.yaml --
+resources: {requests: {cpu: 1}}
+-- quota.yaml --
+{kind: ResourceQuota, metadata: {name: team, namespace: test}, spec: {hard: {requests.cpu: "7"}}}
+-- .chartfit.yaml --
+environments: {staging: {cluster: [quota.yaml]}}
+releases:
+  - {name: cart, chart: web, environment: prod, namespace: live, values: [common.yaml]}
+  - {name: cart, chart: web, environment: staging, namespace: test, values: [common.yaml]}
+  - {name: mail, chart: web, environment: staging, namespace: test, values: [{inline: {replicas: 4}}]}
+`, "live/cart=1.6,900", "test/cart=0.1,900")
+		editor, _ := t.plan(query)
+		t.must(editor.Write())
+		t.holds("common.yaml", `cpu: 1\b`)
+		t.said("quota-exceeded")
+	}
+}
+
+func TestOneReleaseOverALimitRangeDoesNotExcuseAnother(test *testing.T) {
+	t := newTrial(test, `
+-- platform/Chart.yaml --
+{apiVersion: v2, name: platform, version: 1.0.0}
+-- platform/templates/range.yaml --
+{apiVersion: v1, kind: LimitRange, metadata: {name: small, namespace: test}, spec: {limits: [{type: Container, max: {memory: 2Gi}}]}}
+-- common.yaml --
+resources: {limits: {memory: 2Gi}}
+-- .chartfit.yaml --
+releases:
+  - {name: platform, chart: platform, namespace: platform}
+  - {name: cart, chart: web, namespace: live, values: [common.yaml]}
+  - {name: mail, chart: web, namespace: test, values: [common.yaml]}
+  - {name: over, chart: web, namespace: test, values: [common.yaml, {inline: {resources: {limits: {memory: 3Gi}}}}]}
+`, "live/cart=0.9,2000")
+	t.write(estate.Query{Render: render.Options{Release: "cart"}})
+	t.said("limitrange-violated in test/mail")
+}
+
+func TestARaiseMustFitTheQuotaBesideALargerReleaseThatStays(test *testing.T) {
+	t := newTrial(test, `
+-- cart.yaml --
+replicas: 2
+-- quota.yaml --
+{kind: ResourceQuota, metadata: {name: team, namespace: shop}, spec: {hard: {requests.cpu: "7"}}}
+-- .chartfit.yaml --
+releases:
+  - {name: cart, chart: web, namespace: shop, values: [cart.yaml]}
+  - {name: mail, chart: web, namespace: shop, values: [{inline: {replicas: 4}}]}
+`, "shop/cart=1.6,900")
+	t.write(estate.Query{Cluster: []string{"quota.yaml"}})
+	t.said("quota-exceeded")
+}

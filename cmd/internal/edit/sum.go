@@ -33,15 +33,20 @@ func (z *resizer) proveSums(readers []*reader) (again bool, err error) {
 		}
 		if fault.Severity != rules.Error {
 			z.sumWarnings = append(z.sumWarnings, fault)
-		} else if p := z.largestRaise(fault); p != nil {
-			p.refused, again = fmt.Errorf("with the other releases it would bring the error %s: %s", fault.Rule, fault.Message), true
+		} else if p := z.largestRaise(fault, readers); p != nil {
+			where := ""
+			if !fault.Counts(p.Release) {
+				where = " in " + fault.Release.String()
+			}
+			p.refused, again = fmt.Errorf("with the other releases it would bring the error %s%s: %s", fault.Rule, where, fault.Message), true
 		}
 	}
 	return again, nil
 }
 
-// largestRaise is the patch that adds most to a sum, or else the one that the error is about.
-func (z *resizer) largestRaise(fault run.SumFinding) *proposal {
+// largestRaise is the patch that adds most to a sum, or else the one that the error is about. A patch
+// may reach the sum from another cluster, through a shared key.
+func (z *resizer) largestRaise(fault run.SumFinding, readers []*reader) *proposal {
 	growth := func(p *proposal) float64 {
 		reserved := p.Report.Reserved
 		const gibsPerCore = 8
@@ -55,6 +60,14 @@ func (z *resizer) largestRaise(fault run.SumFinding) *proposal {
 	for _, p := range z.proposals {
 		if p.refused == nil && slices.ContainsFunc(p.changes, (*change).isActive) && fault.Counts(p.Release) {
 			candidates = append(candidates, p)
+		}
+	}
+	for _, r := range readers {
+		if fault.Counts(r.before.Release) {
+			for _, c := range z.changesReadBy(r) {
+				chosen, _ := c.chosen()
+				candidates = append(candidates, chosen.from)
+			}
 		}
 	}
 	if len(candidates) == 0 {

@@ -16,6 +16,12 @@ func (e *Estate) Clusters() ([][]Release, error) {
 	if !slices.ContainsFunc(e.Releases, Release.IsInstalled) {
 		return nil, nil
 	}
+	clusters, err := e.AllClusters()
+	return slices.DeleteFunc(clusters, func(releases []Release) bool { return !hasSelected(releases) }), err
+}
+
+// AllClusters also has those in which no release is selected, since an edit of a shared file may reach them.
+func (e *Estate) AllClusters() ([][]Release, error) {
 	all, err := e.Everything(nil)
 	if err != nil {
 		return nil, err
@@ -66,7 +72,7 @@ func groupByCluster(releases []Release, given int) [][]Release {
 	for _, g := range groups {
 		clusters = append(clusters, g.releases)
 	}
-	return slices.DeleteFunc(append(clusters, alone...), func(releases []Release) bool { return !hasSelected(releases) })
+	return append(clusters, alone...)
 }
 
 func hasSelected(releases []Release) bool {

@@ -13,10 +13,10 @@ func TestWhichReleasesShareACluster(t *testing.T) {
 		want     string
 	}{
 		{"prod/a! prod/b test/c!", false, "a b; c"},
-		{"prod/a! test/b", true, "a"},
+		{"prod/a! test/b", true, "a; b"},
 		{"prod/a! test/b!", true, "a b"},
 		{"prod/a! prod/b! test/a! test/c!", true, "a b; a c"},
-		{"prod/a@one! test/b@one other/c@two", false, "a b"},
+		{"prod/a@one! test/b@one other/c@two", false, "a b; c"},
 		{"prod/a@one! prod/b@two!", false, "a; b"},
 		{"prod/a! prod/a! prod/b", false, "a b; a"},
 	} {

@@ -43,7 +43,7 @@ func (r *Runner) addUp(subjects []job.Subject, demands []*capacity.Demand, optio
 	if !slices.ContainsFunc(demands, func(d *capacity.Demand) bool { return d != nil }) {
 		return sums, nil
 	}
-	clusters, err := r.Clusters()
+	clusters, err := r.AllClusters()
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (r *Runner) addUpCluster(first job.Subject, addends []addend, options sumOp
 	concernsAll := len(facts.Nodes) > 0 || r.Settings.MaxPods > 0 || slices.ContainsFunc(addends, installsPolicies)
 	namespaces := map[string]bool{}
 	for _, a := range addends {
-		namespaces[a.InstalledIn()] = namespaces[a.InstalledIn()] || a.Selected
+		namespaces[a.InstalledIn()] = namespaces[a.InstalledIn()] || a.subject != nil
 	}
 	mustRender := func(release estate.Release) bool { return concernsAll || namespaces[release.InstalledIn()] }
 	if err := r.findDemands(addends, mustRender, options.base); err != nil {
@@ -96,7 +96,7 @@ func (r *Runner) addUpCluster(first job.Subject, addends []addend, options sumOp
 	var environments, leftOut []string
 	for _, a := range addends {
 		if a.demand != nil {
-			a.demand.Unselected = !a.Selected
+			a.demand.Unselected = a.subject == nil // no one would read a finding that is blamed on it
 			counted, input.Demands = append(counted, a), append(input.Demands, a.demand)
 		} else if a.leftOut != "" {
 			leftOut = append(leftOut, fmt.Sprintf("%s: %s", a.Release, a.leftOut))

@@ -16,8 +16,11 @@ type SumFinding struct {
 	Release estate.Release
 }
 
-// Counts reports whether a release is a part of the sum.
+// Counts reports whether a release is a part of the sum. A finding about another release's LimitRange has only one part.
 func (f SumFinding) Counts(release estate.Release) bool {
+	if rule, _ := rules.Lookup(f.Rule); !rule.AddsUp {
+		return release.Key == f.Release.Key
+	}
 	sameCluster := release.Environment == f.Release.Environment || len(release.Cluster) > 0 && slices.Equal(release.Cluster, f.Release.Cluster)
 	return sameCluster && (f.Rule != "quota-exceeded" || release.InstalledIn() == f.Release.InstalledIn())
 }

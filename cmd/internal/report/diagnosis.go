@@ -106,14 +106,22 @@ func foundText(d *history.Diagnosis, check history.Check) string {
 	if check.First.IsZero() {
 		return check.Found
 	}
-	text := Duration(check.Last.Sub(check.First))
+	text := roughly(check.Last.Sub(check.First))
 	if ago := d.End.Sub(check.Last); ago > 0 {
-		text += ", until " + Duration(ago) + " ago"
+		text += ", until " + roughly(ago) + " ago"
 	}
 	if check.Status == history.CheckPartial {
 		text += fmt.Sprintf(" (%.0f%% of the usage)", 100*check.Coverage)
 	}
 	return text
+}
+
+// roughly leaves out the parts of an hour, since the ends of a metric's history are only known to a step.
+func roughly(length time.Duration) string {
+	if length >= 2*time.Hour {
+		return Duration(length.Round(time.Hour))
+	}
+	return Duration(length.Round(time.Minute))
 }
 
 type jsonCheck struct {

@@ -127,6 +127,8 @@ func TestWhatTheHistoryCannotShow(t *testing.T) {
 		{name: "direct memory comes on top of the heap", templates: webWith("args: [-Xmx512m, '-XX:MaxDirectMemorySize=1g']"), past: calm(), want: "change 230m/0 928Mi/1984Mi"},
 		{name: "a volume in memory holds a limit, and raises none", past: calm(), want: "change 230m/0 1Gi/4Gi", says: "it may yet fill the 8Gi of volume shm",
 			templates: withSpec(webWith("volumeMounts: [{name: shm, mountPath: /dev/shm}]"), "volumes: [{name: shm, emptyDir: {medium: Memory, sizeLimit: 8Gi}}]")},
+		{name: "a heap in a Secret of the release holds the limit", past: calm(), want: "change 230m/0 928Mi/2560Mi", says: "held up by -Xmx2g",
+			templates: webWith("envFrom: [{secretRef: {name: s}}]") + "\n---\n{apiVersion: v1, kind: Secret, metadata: {name: s}, stringData: {JAVA_OPTS: -Xmx2g}}"},
 		{name: "a setting that cannot be read keeps the limit", templates: webWith("env: [{name: JAVA_OPTS, valueFrom: {secretKeyRef: {name: s, key: k}}}]"),
 			past: web(twoWeeks(always(0.2), always(300))), want: "change 230m/0 1Gi/4Gi", says: "the variable JAVA_OPTS comes from a Secret"},
 		{name: "and so does one that only looks like memory", templates: webWith("args: [--index-cache-size=3GB]"), past: calm(),

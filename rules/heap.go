@@ -26,7 +26,7 @@ func (h Heap) LeastLimit() int64 {
 }
 
 // HeapOf finds the heap size that a container sets in its command, its arguments or its environment,
-// the release's ConfigMaps included. Package memory finds the other kinds of setting too.
+// the release's ConfigMaps and Secrets included. Package memory finds the other kinds of setting too.
 func HeapOf(release *render.Release, workload *render.Workload, container *render.Container) (Heap, bool) {
 	pool, found := memory.WrittenHeap(release, workload, container)
 	return Heap{Flag: pool.Text, Bytes: pool.Bytes, Percent: pool.Percent, pool: pool}, found

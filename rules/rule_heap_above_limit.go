@@ -13,7 +13,7 @@ func init() {
 		Explanation: "A runtime lets its heap grow to the size that it is given, and needs memory beside the heap. If the " +
 			"two pass the limit, the container is OOM-killed, often only under load.\n\n" +
 			"It reads `-Xmx`, `MaxRAMPercentage`, `--max-old-space-size`, `GOMEMLIMIT` and `DOTNET_GCHeapHardLimit` from the " +
-			"command, the arguments and the environment, the release's ConfigMaps included. It fires above 90% of the limit, " +
+			"command, the arguments and the environment, the release's ConfigMaps and Secrets included. It fires above 90% of the limit, " +
 			"or 95% for Go. It is a note for an init container that runs to completion, which may only share the environment.",
 		Bad:                 "javaOptions: -Xmx1g\nresources:\n  limits:\n    memory: 1Gi",
 		Good:                "javaOptions: -XX:MaxRAMPercentage=75\nresources:\n  limits:\n    memory: 1Gi",

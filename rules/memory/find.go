@@ -49,11 +49,17 @@ type Pool struct {
 func (p Pool) LeastLimit() int64 { return int64(math.Ceil(float64(p.Bytes) * 100 / p.MostPercent)) }
 
 // Origin is where the setting comes from. The pool must have an Object.
-func (p Pool) Origin() render.Origin {
+// The lines of a Secret come without their text, which may hold more than the setting.
+func (p Pool) Origin() (origin render.Origin) {
 	if strings.Contains(p.written.source.text, "\n") {
-		return p.Object.LineOrigin(p.Field, p.written.line)
+		origin = p.Object.LineOrigin(p.Field, p.written.line)
+	} else {
+		origin = p.Object.Origin(p.Field)
 	}
-	return p.Object.Origin(p.Field)
+	if p.written.source.isSecret() {
+		origin.Location.Text, origin.Template.Text = "", ""
+	}
+	return origin
 }
 
 // TextFor is the setting of a pool of fixed size, written for another size.

@@ -41,6 +41,26 @@ func (r *reader) configMap(name string) (*render.Object, map[string]string) {
 	return nil, nil
 }
 
+// secret has the entries of one of the release's Secrets.
+func (r *reader) secret(name string) map[string]source {
+	object := r.release.Find(render.ObjectID{Kind: "Secret", Namespace: r.workload.Namespace, Name: name})
+	if object == nil {
+		return nil
+	}
+	entries := map[string]source{}
+	if typed, ok := object.Typed.(*corev1.Secret); ok {
+		for key, data := range typed.Data {
+			entries[key] = source{text: string(data), object: object, field: render.Path{"data", key}}
+		}
+		for key, text := range typed.StringData {
+			entries[key] = source{text: text, object: object, field: render.Path{"stringData", key}}
+		}
+	}
+	return entries
+}
+
+func (s source) isSecret() bool { return s.object != nil && s.object.Kind == "Secret" }
+
 // environment has the container's variables. One whose value the release does not hold has no text.
 func (r *reader) environment() map[string]source {
 	env := map[string]source{}
@@ -51,6 +71,11 @@ func (r *reader) environment() map[string]source {
 				env[from.Prefix+key] = source{text: text, object: object, field: render.Path{"data", key}}
 			}
 		}
+		if from.SecretRef != nil {
+			for key, entry := range r.secret(from.SecretRef.Name) {
+				env[from.Prefix+key] = entry
+			}
+		}
 	}
 	for i, variable := range r.container.Env {
 		s := source{text: variable.Value, object: r.workload.Object, field: r.container.Path.Child("env", strconv.Itoa(i), "value")}
@@ -59,6 +84,8 @@ func (r *reader) environment() map[string]source {
 		case from.ConfigMapKeyRef != nil:
 			object, data := r.configMap(from.ConfigMapKeyRef.Name)
 			s = source{text: data[from.ConfigMapKeyRef.Key], object: object, field: render.Path{"data", from.ConfigMapKeyRef.Key}}
+		case from.SecretKeyRef != nil:
+			s = r.secret(from.SecretKeyRef.Name)[from.SecretKeyRef.Key]
 		case from.ResourceFieldRef != nil && from.ResourceFieldRef.Resource == "limits.memory":
 			s.text, s.isLimit = strconv.FormatInt(nominalLimit/max(1, from.ResourceFieldRef.Divisor.Value()), 10), true
 		}

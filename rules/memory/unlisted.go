@@ -38,7 +38,9 @@ func Unlisted(release *render.Release, workload *render.Workload, container *ren
 		}
 		name := plainName(p.name)
 		if _, listed := r.formOf(p.name); !listed && memoryName.MatchString(name) && !otherName.MatchString(name) {
-			text, bytes = p.name+p.gap+p.value, size
+			if text, bytes = p.name+p.gap+p.value, size; p.source.isSecret() {
+				text = "a size in " + p.source.object.ObjectID.String()
+			}
 		}
 	}
 	return text, bytes

@@ -1,8 +1,10 @@
 package memory
 
 import (
+	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -16,15 +18,13 @@ var (
 	configuredByFile = []*program{redis, postgres, mysql, mongo, rabbitMQ, collector}
 )
 
-// Unread names a likely place for a container's memory setting that cannot be read: a Secret, or a
-// ConfigMap that is not in the release. It is empty if there is none.
+// Unread names a likely place for a container's memory setting that cannot be read: a mounted Secret, or a
+// Secret or ConfigMap that the release does not hold. It is empty if there is none.
 func Unread(release *render.Release, workload *render.Workload, container *render.Container) string {
 	r := newReader(release, workload, container, nil)
-	for _, variable := range container.Env {
-		_, isSetting := table[plainName(variable.Name)]
-		if from := variable.ValueFrom; from != nil && (isSetting || optionsVariable.MatchString(variable.Name)) &&
-			(from.SecretKeyRef != nil || (from.ConfigMapKeyRef != nil && r.env[variable.Name].object == nil)) {
-			return "the variable " + variable.Name
+	for _, name := range slices.Sorted(maps.Keys(r.env)) {
+		if _, isSetting := table[plainName(name)]; (isSetting || optionsVariable.MatchString(name)) && !r.canRead(name) {
+			return "the variable " + name
 		}
 	}
 	i := slices.IndexFunc(configuredByFile, func(p *program) bool { return p.runsIn(container) })
@@ -40,6 +40,16 @@ func Unread(release *render.Release, workload *render.Workload, container *rende
 		}
 	}
 	return ""
+}
+
+// canRead reports whether the release holds a variable's value. A Secret is often rendered empty or with a
+// stand-in, and filled at deployment, so its text counts only if it is a size or a list of options.
+func (r *reader) canRead(name string) bool {
+	variable := r.env[name]
+	if !variable.isSecret() {
+		return variable.object != nil
+	}
+	return strings.HasPrefix(strings.TrimSpace(variable.text), "-") || len(r.lastOfEach(0, r.pairs(name+"=", variable))) > 0
 }
 
 // unreadSources names a volume's Secrets, and those of its ConfigMaps that the release lacks.

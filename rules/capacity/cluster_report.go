@@ -31,22 +31,34 @@ type NamespaceReport struct {
 	FinishedPods int64 `json:"finishedPods"`
 }
 
-// Explain reports on the cluster alone. Of the options it reads Cluster and MaxPods. It lists the
-// pods of the nodes that are named, and of those that stand out.
-func Explain(options Options, prices Prices, nodes ...string) *ClusterReport {
+// Explain reports on the cluster alone. Of the options it reads Cluster and MaxPods. A namespace, unless empty, leaves out the
+// workloads and quotas of all others. It lists the pods of the nodes that are named, and of those that stand out.
+func Explain(options Options, prices Prices, namespace string, nodes ...string) *ClusterReport {
 	p := newPlan(nil, Options{Cluster: options.Cluster, MaxPods: options.MaxPods})
 	r := &ClusterReport{Namespaces: p.cluster.namespaceReports(prices), Prices: prices, Quotas: []QuotaReport{}, Notes: []string{}}
 	r.Nodes, r.Answers = p.nodeReports(nodes, nil)
+	isLeftOut := func(name string) bool { return namespace != "" && name != namespace }
+	r.Namespaces = slices.DeleteFunc(r.Namespaces, func(n NamespaceReport) bool { return isLeftOut(n.Name) })
 	finished := p.cluster.finishedPods()
 	for _, quota := range p.cluster.Quotas {
+		if isLeftOut(quota.Namespace) {
+			continue
+		}
 		q := &quotaUsage{ResourceQuota: quota, hard: vectorOf(quota.Spec.Hard)}
 		q.lines, q.others = q.hard.names(), p.chargedToOthers(q)
 		p.quotas, r.Answers = append(p.quotas, q), append(r.Answers, q.nearlyFullAnswer()...)
 		r.Notes = append(r.Notes, finishedPodNote(&quota, finished[quota.Namespace])...)
 	}
 	r.Quotas = p.quotaReports(p.inRollout())
-	r.Answers = append([]Answer{}, slices.Concat(p.unplacedAnswers(), p.finishedAnswers(), p.podCeilingAnswer(), r.Answers)...)
+	ofPods := slices.DeleteFunc(append(p.unplacedAnswers(), p.finishedAnswers()...), func(a Answer) bool { return isLeftOut(a.Object.Namespace) })
+	r.Answers = append([]Answer{}, slices.Concat(ofPods, p.podCeilingAnswer(), r.Answers)...)
 	SortAnswers(r.Answers)
+	if namespace != "" {
+		if len(r.Namespaces) == 0 {
+			r.Notes = append(r.Notes, fmt.Sprintf("No pod of namespace %s was found.", namespace))
+		}
+		r.Notes = append(r.Notes, fmt.Sprintf("Namespaces other than %s are left out, but their pods count on the nodes.", namespace))
+	}
 	return r
 }
 

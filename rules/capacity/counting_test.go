@@ -25,7 +25,7 @@ func TestPodsThatOutlivedTheirJobs(t *testing.T) {
 		"has higher limits than the chart":            "name: run-%[1]d, ownerReferences: [{kind: Job, name: sync-%[1]d}]",
 	} {
 		pods := finishedRuns(1490, metadata)
-		report := capacity.NewPlan(release, capacity.Options{Cluster: clusterOf(t, append(pods, quota("requests.cpu: 4", ""))...), MaxPods: 1500}).Report(capacity.Prices{})
+		report := capacity.NewPlan(release, capacity.Options{Cluster: clusterOf(t, append(pods, quota("requests.cpu: 4", ""))...), MaxPods: 1500}).Report(capacity.Prices{}, "")
 		requireWords(t, answerTo(t, report, capacity.TopicPileup), why, "room for 10 more",
 			"warning: CronJob/sync has 1,490 finished pods in the cluster that its history limits do not explain, and reaches the ceiling of 1,500 pods in 20 minutes")
 		if notes := strings.Join(report.Notes, " "); !strings.Contains(notes, "1,490 finished pods. Finished pods use none of the CPU or memory of quota q.") {
@@ -35,14 +35,14 @@ func TestPodsThatOutlivedTheirJobs(t *testing.T) {
 		requireWords(t, answerTo(t, underQuota, capacity.TopicPileup), "(count/pods of quota q) in 20 minutes")
 	}
 	kept := clusterOf(t, finishedRuns(3, "name: run-%[1]d, ownerReferences: [{kind: Job, name: sync-%[1]d}]")...)
-	if found := problems(capacity.NewPlan(release, capacity.Options{Cluster: kept, MaxPods: 20}).Report(capacity.Prices{}).Answers); found != "" {
+	if found := problems(capacity.NewPlan(release, capacity.Options{Cluster: kept, MaxPods: 20}).Report(capacity.Prices{}, "").Answers); found != "" {
 		t.Errorf("the pods that it keeps draw %s", found)
 	}
 }
 
 func TestKubernetesCollectsFinishedPods(t *testing.T) {
 	release := releaseOf(t, cronJob("sync", `schedule: "* * * * *", concurrencyPolicy: Forbid, successfulJobsHistoryLimit: 50000`, ""))
-	report := capacity.NewPlan(release, capacity.Options{MaxPods: 20000}).Report(capacity.Prices{})
+	report := capacity.NewPlan(release, capacity.Options{MaxPods: 20000}).Report(capacity.Prices{}, "")
 	requireWords(t, answerTo(t, report, capacity.TopicPileup), "piles up 12,500 finished pods in 8.7 days", "deletes the oldest", "stays under the ceiling of 20,000")
 }
 
@@ -75,7 +75,7 @@ func TestPodInTheMiddleOfAResize(t *testing.T) {
 	for reason, want := range map[string]float64{"Infeasible": 1, "Deferred": 3} {
 		status := "Running, conditions: [{type: PodResizePending, reason: " + reason + "}], containerStatuses: [{name: app, resources: {requests: {cpu: 1}}}]"
 		cluster := clusterOf(t, node("a", "", ""), pod("web", "ReplicaSet", "web-abc", "nodeName: a, "+app("3"), status))
-		if got := capacity.Explain(capacity.Options{Cluster: cluster}, capacity.Prices{}).Nodes[0].Requests["cpu"]; got != want {
+		if got := capacity.Explain(capacity.Options{Cluster: cluster}, capacity.Prices{}, "").Nodes[0].Requests["cpu"]; got != want {
 			t.Errorf("%s: %v cores, want %v", reason, got, want)
 		}
 	}
@@ -99,7 +99,7 @@ func TestBoundsOfAnotherRender(t *testing.T) {
 func TestClusterAlone(t *testing.T) {
 	cluster := clusterOf(t, append(append(runningPods("web", 3), finishedRuns(60, "name: sync-%d-abcde")...),
 		node("a", "", ""), usedQuota("requests.cpu: 5", "requests.cpu: 5"), pod("big-1", "StatefulSet", "big", app("2"), "Pending"))...)
-	report := capacity.Explain(capacity.Options{Cluster: cluster, MaxPods: 70}, capacity.Prices{Core: 10})
+	report := capacity.Explain(capacity.Options{Cluster: cluster, MaxPods: 70}, capacity.Prices{Core: 10}, "")
 	want := `warning: StatefulSet/big in namespace default has 1 Pending pod with no node
 warning: CronJob/sync in namespace default has 60 finished pods
 warning: the cluster has 64 pods, finished ones included, and room for 6 more under its ceiling of 70
@@ -111,6 +111,21 @@ warning: quota q in namespace default has only 0 of 5 requests.cpu left`
 	if namespace := report.Namespaces[0]; namespace.Pods != 4 || namespace.FinishedPods != 60 || namespace.MonthlyCost != 50 {
 		t.Errorf("%+v", namespace)
 	}
+}
+
+func TestClusterAloneInOneNamespace(t *testing.T) {
+	cluster := clusterOf(t, append(runningPods("web", 3), node("a", "", ""), usedQuota("requests.cpu: 5", "requests.cpu: 5"),
+		pod("big-1", "StatefulSet", "big", app("2"), "Pending"), pod("cart-1", "StatefulSet", "cart", app("2"), "Pending"))...)
+	for i := range cluster.Pods {
+		if cluster.Pods[i].Name == "cart-1" {
+			cluster.Pods[i].Namespace = "shop"
+		}
+	}
+	report := capacity.Explain(capacity.Options{Cluster: cluster}, capacity.Prices{}, "shop")
+	if got := problems(report.Answers); got != "warning: StatefulSet/cart in namespace shop has 1 Pending pod with no node" || len(report.Namespaces) != 1 || len(report.Quotas) != 0 {
+		t.Errorf("got %s in %+v", got, report)
+	}
+	requireWords(t, report.Answers[0], "1 with too little CPU")
 }
 
 func TestAPendingPodIsHeldOnlyAgainstNodesThatItMayUse(t *testing.T) {
@@ -127,6 +142,6 @@ func TestAPendingPodIsHeldOnlyAgainstNodesThatItMayUse(t *testing.T) {
 	} {
 		cluster := clusterOf(t, node("full", "", ""), node("idle", "pool: db", "taints: [{key: db, effect: NoSchedule}]"),
 			pod("old-0", "StatefulSet", "old", "nodeName: full, "+app("3"), "Running"), pod("new-0", "StatefulSet", "new", placement+app("2"), "Pending"))
-		requireWords(t, capacity.Explain(capacity.Options{Cluster: cluster}, capacity.Prices{}).Answers[0], want)
+		requireWords(t, capacity.Explain(capacity.Options{Cluster: cluster}, capacity.Prices{}, "").Answers[0], want)
 	}
 }

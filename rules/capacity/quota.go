@@ -136,7 +136,7 @@ func (p *Plan) overrunAnswer(q *quotaUsage, s stage, o overrun) Answer {
 		}
 	}
 	if len(taken) > 1 {
-		answer.Details = slices.Insert(answer.Details, 0, taken.sentence(o.line))
+		answer.Details = slices.Insert(answer.Details, 0, taken.sentence(string(o.line), o.line))
 	}
 	if q.source != nil && q.sourceMember != o.cause.member {
 		answer.Details = append(answer.Details, fmt.Sprintf("The quota comes from release %s.", q.sourceMember.label))

@@ -37,7 +37,7 @@ func (p *Plan) blockedJobs(q *quotaUsage) []Answer {
 		}
 		if taken := q.parts(line, without); len(taken) > 1 || len(taken) == 1 && taken[u.member] == 0 {
 			answer.Summary += fmt.Sprintf(", and the other workloads take %s", show(line, beside))
-			answer.Details = append(answer.Details, taken.sentence(line))
+			answer.Details = append(answer.Details, taken.sentence(string(line), line))
 		} else if beside > 0 {
 			answer.Summary += fmt.Sprintf(", and the rest of the release takes %s", show(line, beside))
 		}

@@ -198,8 +198,8 @@ func (t parts) labels() []string {
 	return labels
 }
 
-// sentence gives the largest parts one by one, and the rest together.
-func (t parts) sentence(name corev1.ResourceName) string {
+// sentence gives the largest parts one by one, and the rest together. What names the resource to the reader.
+func (t parts) sentence(what string, name corev1.ResourceName) string {
 	const most = 10
 	var items []string
 	members, rest := t.largestFirst(), 0.0
@@ -213,5 +213,5 @@ func (t parts) sentence(name corev1.ResourceName) string {
 	if more := len(members) - most; more > 0 {
 		items = append(items, fmt.Sprintf("and %d more with %s", more, show(name, rest)))
 	}
-	return "By release: " + strings.Join(items, ", ") + "."
+	return "By release, in " + what + ": " + strings.Join(items, ", ") + "."
 }

@@ -83,7 +83,7 @@ func TestSumOverAQuotaIsOneAnswerAtTheLargestPart(t *testing.T) {
 	reports := addedUp(t, clusterOf(t, quota("requests.cpu: 5", "")), service(t, "cart", 2), service(t, "search", 3), service(t, "mail", 1))
 	requireProblems(t, reports, map[string]string{"search": "error: at rest search, cart and mail need 6 of requests.cpu, but quota q allows 5"})
 	answer := answerTo(t, reports["search"], capacity.TopicQuota)
-	requireWords(t, answer, "By release: search 3, cart 2, mail 1.", "there is room for 2")
+	requireWords(t, answer, "By release, in requests.cpu: search 3, cart 2, mail 1.", "there is room for 2")
 	if answer.Location.File != "search.yaml" || reports["cart"].Quotas[0].Lines[0].Others != 4 {
 		t.Errorf("at %v, and cart sees %+v", answer.Location, reports["cart"].Quotas)
 	}
@@ -140,6 +140,21 @@ func TestSumOverTheNodesIsOneAnswer(t *testing.T) {
 	requireProblems(t, reports, map[string]string{"search": "warning: at rest search, cart, mail and auth together leave 4 pods without a node: too little CPU is left"})
 	if len(reports["cart"].Answers) > 0 {
 		t.Errorf("cart is told %+v", reports["cart"].Answers)
+	}
+	requireWords(t, answerTo(t, reports["search"], capacity.TopicPending), "By release, in CPU requests: search 5, cart 3, mail 3, auth 1.")
+}
+
+func TestSumOverTheNodesGivesARequestThatFits(t *testing.T) {
+	reports := addedUp(t, clusterOf(t, node("a", "", "")), service(t, "search", 3), service(t, "cart", 2))
+	requireWords(t, answerTo(t, reports["search"], capacity.TopicPending), "there is room for 2 pods of Deployment/cart if each requests 500m CPU or less")
+}
+
+func TestReleaseThatDoesNotFitAloneIsBlamedAlone(t *testing.T) {
+	cluster := clusterOf(t, node("a", "", ""), pod("big-0", "StatefulSet", "big", "nodeName: a, "+app("3300m"), "Running"))
+	reports := addedUp(t, cluster, service(t, "web", 2), named(t, "redis", workload("StatefulSet", "redis", "replicas: 1", app("100m"))))
+	requireWords(t, answerTo(t, reports["web"], capacity.TopicPending), "there is room for 2 if the pod requests 300m CPU or less")
+	if got := problems(reports["web"].Answers) + problems(reports["redis"].Answers); !strings.HasPrefix(got, "warning: Deployment/web goes Pending at replica 1 of 2") || strings.Contains(got, "redis") {
+		t.Error(got)
 	}
 }
 

@@ -46,6 +46,9 @@ func capacityCommand() *cli.Command {
 			if c.Bool("cluster-only") && (!query.MayBeEmpty || len(query.Paths) > 0 || c.IsSet("base")) {
 				return errors.New("--cluster-only needs --cluster FILE or --live, and takes no path or --base")
 			}
+			if c.Bool("cluster-only") && !c.Bool("live") {
+				query.Render.Namespace, query.HelmNamespace = "", "" // the namespace need not have a release
+			}
 			return withRunner(c, query, func(r *run.Runner) error { return runCapacity(c, r) })
 		},
 	}
@@ -81,6 +84,8 @@ func runCapacity(c *cli.Context, r *run.Runner) error {
 // capacityOptions lays the flags over the configuration.
 func capacityOptions(c *cli.Context, r *run.Runner) (run.CapacityOptions, error) {
 	o := run.CapacityOptions{Prices: r.Config.Prices, Nodes: estate.SplitCommas(c.StringSlice("node")), AsList: c.String("output") == "json"}
+	asGiven := queryOf(c)
+	o.Namespace = cmp.Or(asGiven.Render.Namespace, asGiven.HelmNamespace)
 	if c.IsSet("max-pods") {
 		if r.Settings.MaxPods = c.Int("max-pods"); r.Settings.MaxPods < 1 {
 			return o, errors.New("--max-pods must be above zero")

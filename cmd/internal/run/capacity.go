@@ -18,6 +18,8 @@ type CapacityOptions struct {
 	Budget capacity.Budget
 	// Nodes are those whose pods are all listed.
 	Nodes []string
+	// Namespace narrows ClusterCapacity. It is the one given, never that of the kubeconfig's context.
+	Namespace string
 	// Base is nil without --base.
 	Base *estate.Base
 	// AsList keeps the shape of a result for many releases where a selection happens to hold only one, as JSON needs.
@@ -178,7 +180,8 @@ func (r *Runner) ClusterCapacity(options CapacityOptions) (report.CapacityResult
 	if err := r.parseCluster(&s); err != nil {
 		return nil, err
 	}
-	explained := capacity.Explain(capacity.Options{Cluster: r.clusters[s.ClusterKey()].Cluster, MaxPods: r.Settings.MaxPods}, options.Prices, options.Nodes...)
+	facts := capacity.Options{Cluster: r.clusters[s.ClusterKey()].Cluster, MaxPods: r.Settings.MaxPods}
+	explained := capacity.Explain(facts, options.Prices, options.Namespace, options.Nodes...)
 	return report.ClusterCapacity{ClusterReport: explained, AllPodsOf: options.Nodes}, checkNodeNames(options.Nodes, explained.Nodes)
 }
 

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
@@ -12,7 +11,7 @@ import (
 const addChecksum = "add a checksum of the ConfigMap to the pod template's annotations"
 
 // annotationsKey finds `annotations:`, and an if or with on the line above that may leave it out.
-var annotationsKey = regexp.MustCompile(`(?m)^(?:([ \t]*\{\{-?\s*(?:if|with)\b[^{}]*\}\})[ \t]*\r?\n)?( +)annotations:([^\r\n]*)`)
+var annotationsKey = lazyRegexp(`(?m)^(?:([ \t]*\{\{-?\s*(?:if|with)\b[^{}]*\}\})[ \t]*\r?\n)?( +)annotations:([^\r\n]*)`)
 
 // addingChecksum is the fix that puts a checksum of a ConfigMap's template among a pod's annotations. Where
 // the template is too roundabout for an edit, it has only its description.
@@ -32,7 +31,7 @@ func (p *pass) addingChecksum(workload *render.Workload, configMap *render.Objec
 	checksum := fmt.Sprintf("checksum/%s: {{ include (print $.Template.BasePath %q) $ | sha256sum }}",
 		strings.TrimSuffix(path.Base(file), path.Ext(file)), "/"+file)
 	_, start := lineAround(source.Text, source.Offset(metadata))
-	keys := annotationsKey.FindAllStringSubmatchIndex(linesBelow(source.Text[start:], metadata.Column-1), -1)
+	keys := annotationsKey().FindAllStringSubmatchIndex(linesBelow(source.Text[start:], metadata.Column-1), -1)
 	indentOf := func(field render.Path, otherwise string) string {
 		for key := range entries(workload.Node(field)) {
 			return strings.Repeat(" ", key.Column-1)

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
@@ -25,20 +24,20 @@ type filesLoop struct {
 }
 
 var (
-	filesLoopStart = regexp.MustCompile(`(?m)^data:\s*(?:#.*\s*)*(?:\{\{-?\s*if\b.*\}\}\s*)?` +
+	filesLoopStart = lazyRegexp(`(?m)^data:\s*(?:#.*\s*)*(?:\{\{-?\s*if\b.*\}\}\s*)?` +
 		`(\{\{-?\s*range)\s+\$\w+\s*,\s*\$\w+\s*:=\s*(\$?[.\w]+)\s*-?\}\}\s*(?:#.*\s*)*"?\{\{.*\}\}"?:\s*[|>]`)
-	nextEntry       = regexp.MustCompile(`\n( +)[^\s#].*:\s`)
-	nextTopLevelKey = regexp.MustCompile(`(?m)^(?:\w+:|---)`)
+	nextEntry       = lazyRegexp(`\n( +)[^\s#].*:\s`)
+	nextTopLevelKey = lazyRegexp(`(?m)^(?:\w+:|---)`)
 )
 
 func findFilesLoop(source *render.Source) (filesLoop, bool) {
 	text := withPlainSpaces(source.Text)
-	match := filesLoopStart.FindStringSubmatchIndex(text)
+	match := filesLoopStart().FindStringSubmatchIndex(text)
 	if match == nil {
 		return filesLoop{}, false
 	}
 	loop := filesLoop{source: source, files: text[match[4]:match[5]], start: match[0], end: len(text), rangeStart: match[2]}
-	if next := nextTopLevelKey.FindStringIndex(text[match[1]:]); next != nil {
+	if next := nextTopLevelKey().FindStringIndex(text[match[1]:]); next != nil {
 		loop.end = match[1] + next[0]
 	}
 	for _, action := range actions.Scan(text[match[1]:loop.end]) {
@@ -147,7 +146,7 @@ func (l filesLoop) workingTemplates(values map[string]any) []Fix {
 	start, end := l.span()
 	// An entry below the loop that stood deeper than its file names would become a line of the last file.
 	margin := "  "
-	if entry := nextEntry.FindStringSubmatch(l.source.Text[end:max(end, l.end)]); entry != nil {
+	if entry := nextEntry().FindStringSubmatch(l.source.Text[end:max(end, l.end)]); entry != nil {
 		margin = entry[1]
 	}
 	indented := strings.NewReplacer("\n  ", "\n"+margin, "nindent 4", fmt.Sprint("nindent ", len(margin)+2))

@@ -1,19 +1,17 @@
 package rules
 
 import (
-	"regexp"
-
 	"github.com/chartfit/chartfit/render"
 )
 
 var (
 	// yamlTextStart is how toYaml opens a text of several lines.
-	yamlTextStart = regexp.MustCompile(`^\s*\|[-+\d]{0,2}\n`)
-	globbed       = regexp.MustCompile(`\.Files\.Glob (.+?)\)\.AsConfig`)
-	fileRead      = regexp.MustCompile(`\.Files\.Get "([^"]+)"`)
+	yamlTextStart = lazyRegexp(`^\s*\|[-+\d]{0,2}\n`)
+	globbed       = lazyRegexp(`\.Files\.Glob (.+?)\)\.As(?:Config|Secrets)`)
+	fileRead      = lazyRegexp(`\.Files\.Get "([^"]+)"`)
 )
 
-// misprintedFilesIn finds the actions that put into a ConfigMap something else than the file that they were given.
+// misprintedFilesIn finds the actions that put into a ConfigMap or a Secret something other than the file that they were given.
 func (p *pass) misprintedFilesIn(object *render.Object) (findings []Finding) {
 	for _, run := range printedIn(object) {
 		finding, found := p.twiceOpenedFile(object, run)
@@ -29,11 +27,11 @@ func (p *pass) misprintedFilesIn(object *render.Object) (findings []Finding) {
 
 // twiceOpenedFile finds a text that goes through toYaml below `name: |`.
 func (p *pass) twiceOpenedFile(object *render.Object, run printed) (Finding, bool) {
-	if !yamlTextStart.MatchString(run.Output) || !calls(run.pipe, "toYaml") {
+	if !yamlTextStart().MatchString(run.Output) || !calls(run.pipe, "toYaml") {
 		return Finding{}, false
 	}
 	field := run.Field()
-	if len(field) != 2 || field[0] != "data" || !yamlTextStart.MatchString(textAt(object, field)) {
+	if len(field) != 2 || field[0] != "data" || !yamlTextStart().MatchString(textAt(object, field)) {
 		return Finding{}, false
 	}
 	finding := p.atAction(object, run.Action, "%s starts with a line of `|`, which toYaml puts before a text of several lines", field[1])
@@ -50,10 +48,10 @@ func (p *pass) absentFile(object *render.Object, run printed) (Finding, bool) {
 	if text := run.text(); text != "" && text != "{}" {
 		return Finding{}, false
 	}
-	if match := globbed.FindStringSubmatch(run.pipe.String()); match != nil && run.text() == "{}" {
+	if match := globbed().FindStringSubmatch(run.pipe.String()); match != nil && run.text() == "{}" {
 		return p.atAction(object, run.Action, "no file of the chart matches %s, so nothing is printed", match[1]).help(help), true
 	}
-	match := fileRead.FindStringSubmatch(run.pipe.String())
+	match := fileRead().FindStringSubmatch(run.pipe.String())
 	if match == nil || calls(run.pipe, "default", "or", "coalesce") {
 		return Finding{}, false
 	}

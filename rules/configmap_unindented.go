@@ -16,7 +16,7 @@ func (p *pass) unindentedFile(object *render.Object) (Finding, bool) {
 	for key, value := range entries(object.Node(render.Path{"data"})) {
 		if empty != nil {
 			header, next := object.NameOrigin(render.Path{"data", empty.Value}).Template, object.NameOrigin(render.Path{"data", key.Value}).Template
-			if call := indentCall.FindStringSubmatch(next.Text); call != nil && next.File == header.File && (next.Line == header.Line || next.Line == header.Line+1) {
+			if call := indentCall().FindStringSubmatch(next.Text); call != nil && next.File == header.File && (next.Line == header.Line || next.Line == header.Line+1) {
 				finding := p.from(render.Origin{Location: next, Template: next}, object, render.Path{"data", empty.Value},
 					"%s is empty: `%s` puts its content beside it, as entries of their own", empty.Value, call[0])
 				finding.Fixes = p.indentingTo(next, empty.Column+1)

@@ -82,7 +82,7 @@ func (p *pass) rewordingAt(location render.Location, word, meant string) []Fix {
 // indentingTo is the fix that changes the depth of the indent or nindent on a template line.
 func (p *pass) indentingTo(line render.Location, depth int) []Fix {
 	source, _ := p.templateAt(line)
-	call := indentCall.FindStringSubmatchIndex(line.Text)
+	call := indentCall().FindStringSubmatchIndex(line.Text)
 	if source == nil || call == nil {
 		return nil
 	}

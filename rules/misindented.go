@@ -45,7 +45,7 @@ func tooFar(shift int) string {
 }
 
 func reindented(finding Finding, source *render.Source, action actions.Action, wrong *render.Misindented) Finding {
-	calls := indentCall.FindAllStringSubmatchIndex(action.Body, -1)
+	calls := indentCall().FindAllStringSubmatchIndex(action.Body, -1)
 	if len(calls) == 0 && strings.Contains(action.Body, "indent") {
 		return finding.help("this output is indented %s", tooFar(wrong.Shift))
 	}

@@ -83,7 +83,7 @@ func (p *pass) constantChecksum(t outlined, s *outline.Statement, input parse.No
 // versionedInput finds the object whose whole text is hashed, if its labels hold the chart's version.
 func (p *pass) versionedInput(t outlined, input parse.Node) *render.Object {
 	text, version := input.String(), nodeBelow(t.member.Metadata.Document(), render.Path{"version"})
-	file := hashedTemplate.FindStringSubmatch(text)
+	file := hashedTemplate().FindStringSubmatch(text)
 	if file == nil || version == nil || strings.Contains(text, "fromYaml") || !strings.HasPrefix(text, "include") || strings.Contains(text, "|") {
 		return nil
 	}

@@ -32,6 +32,9 @@ func init() {
 
 func checkEmbeddedFiles(p *pass) {
 	for _, object := range p.Objects {
+		if _, isSecret := object.Typed.(*corev1.Secret); isSecret {
+			p.reportOnce(p.misprintedFilesIn(object))
+		}
 		configMap, ok := object.Typed.(*corev1.ConfigMap)
 		if !ok {
 			continue

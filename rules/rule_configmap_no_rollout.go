@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -27,11 +26,11 @@ func init() {
 }
 
 var (
-	digest         = regexp.MustCompile(`[0-9a-f]{32}`)
-	digestName     = regexp.MustCompile(`(?i)checksum|hash|sha\d|digest|rollme|restarted-?at`)
-	hashedName     = regexp.MustCompile(`[-.][0-9a-f]*\d[0-9a-f]*$`)
-	changingAction = regexp.MustCompile(`\{\{.*(?:sha\d+sum|adler32sum|\brand[A-Z]|\buuidv4|\bnow\b|\.Release\.Revision)`)
-	hashedTemplate = regexp.MustCompile(`BasePath\s+"(/[^"]+)"|"%s(/[^"]+)"\s+\$?\.Template\.BasePath`)
+	digest         = lazyRegexp(`[0-9a-f]{32}`)
+	digestName     = lazyRegexp(`(?i)checksum|hash|sha\d|digest|rollme|restarted-?at`)
+	hashedName     = lazyRegexp(`[-.][0-9a-f]*\d[0-9a-f]*$`)
+	changingAction = lazyRegexp(`\{\{.*(?:sha\d+sum|adler32sum|\brand[A-Z]|\buuidv4|\bnow\b|\.Release\.Revision)`)
+	hashedTemplate = lazyRegexp(`BasePath\s+"(/[^"]+)"|"%s(/[^"]+)"\s+\$?\.Template\.BasePath`)
 )
 
 func hasReloader(workload *render.Workload) bool {
@@ -90,36 +89,36 @@ func (p *pass) reportNoRollout(workload *render.Workload, use configMapUse) {
 
 // rollsWith reports whether a change to the ConfigMap also changes the pod template.
 func rollsWith(workload *render.Workload, use configMapUse) bool {
-	if len(hashedName.FindString(use.object.Name)) > 5 {
+	if len(hashedName().FindString(use.object.Name)) > 5 {
 		return true
 	}
 	parent, _ := splitKey(workload.PodPath)
 	for _, section := range []string{"annotations", "labels"} {
 		field := parent.Child("metadata", section)
 		for key, value := range entries(workload.Node(field)) {
-			isDigest := digest.MatchString(value.Value) || digestName.MatchString(key.Value)
+			isDigest := digest().MatchString(value.Value) || digestName().MatchString(key.Value)
 			if !isDigest && strings.HasPrefix(key.Value, "app.kubernetes.io/") {
 				continue
 			}
 			line := workload.Origin(field.Child(key.Value)).Template.Text
-			if (isDigest || changingAction.MatchString(line)) && !hashesOnlyOthers(line, use.object) {
+			if (isDigest || changingAction().MatchString(line)) && !hashesOnlyOthers(line, use.object) {
 				return true
 			}
 		}
 	}
 	for _, container := range workload.Containers {
 		for _, env := range container.Env {
-			if digest.MatchString(env.Value) && digestName.MatchString(env.Name) {
+			if digest().MatchString(env.Value) && digestName().MatchString(env.Name) {
 				return true
 			}
 		}
 	}
-	return changingAction.MatchString(use.object.Origin(render.Path{"metadata", "name"}).Template.Text)
+	return changingAction().MatchString(use.object.Origin(render.Path{"metadata", "name"}).Template.Text)
 }
 
 // hashesOnlyOthers reports whether a template line is plainly the checksum of other files than the ConfigMap's.
 func hashesOnlyOthers(line string, configMap *render.Object) bool {
-	files := hashedTemplate.FindAllStringSubmatch(line, -1)
+	files := hashedTemplate().FindAllStringSubmatch(line, -1)
 	return len(files) > 0 && !slices.ContainsFunc(files, func(file []string) bool {
 		return strings.HasSuffix(configMap.Template, "/templates"+file[1]+file[2])
 	})

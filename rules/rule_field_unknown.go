@@ -117,7 +117,7 @@ func emptyFieldAbove(object *render.Object, fault render.FieldFault) (above stri
 // tooShallow explains a field that stands beside the one that it was meant to fill.
 func (p *pass) tooShallow(finding Finding, above string) Finding {
 	finding.Help = fmt.Sprintf("it belongs inside %s, which is left empty; indent it further; %s", above, unknownFieldEffect)
-	call := indentCall.FindStringSubmatch(finding.Template.Text)
+	call := indentCall().FindStringSubmatch(finding.Template.Text)
 	keyParent, _ := splitKey(finding.Key)
 	_, besideInValues := keyParent.Child(above).Get(p.Values)
 	if call == nil || len(keyParent) > 0 && besideInValues {

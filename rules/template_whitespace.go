@@ -13,7 +13,7 @@ import (
 // The causes of invalid YAML that lie in a template's white space.
 
 var (
-	indentCall  = regexp.MustCompile(`\b(n?indent)\s+(\d+)`)
+	indentCall  = lazyRegexp(`\b(n?indent)\s+(\d+)`)
 	helperCall  = lazyRegexp(`\b(include|template|tpl|printf?|fail)\b`)
 	leadingKey  = lazyRegexp(`^\s*\n\s*(\w+:)`)
 	blockOutput = lazyRegexp(`\b(toYaml|toYamlPretty|toPrettyJson|toToml|include|Files\.Get|AsConfig)\b`)
@@ -118,7 +118,7 @@ func (d *diagnosis) eatenBreakBelow() bool {
 
 func (d *diagnosis) eatsBreakBefore(index int) bool {
 	action, before := d.actions[index], d.textBefore(index)
-	call := indentCall.FindStringSubmatchIndex(action.Body)
+	call := indentCall().FindStringSubmatchIndex(action.Body)
 	if !action.TrimsLeft || !action.Prints() || strings.Contains(action.Body, "nindent") {
 		return false
 	}
@@ -173,7 +173,7 @@ func (d *diagnosis) blameRightTrim(action actions.Action) {
 func (d *diagnosis) unindentedBlock() bool {
 	for _, i := range d.suspects() {
 		action := d.actions[i]
-		call := indentCall.FindStringSubmatch(action.Body)
+		call := indentCall().FindStringSubmatch(action.Body)
 		isBare := call == nil && strings.Contains(action.Body, "toYaml") && !strings.Contains(action.Body, "quote")
 		if !action.Prints() || !blockOutput().MatchString(action.Body) || action.End <= d.lineStart && !isBare {
 			continue

@@ -28,7 +28,9 @@ jobs:
         uses: ./.github/chartfit
         with:
           fail-on: error
-          args: --explore # for a repository of charts; take it out where you only deploy them
+          # --fail-on-skipped keeps a release or values file that was not checked from passing.
+          # --explore is for a repository of charts; take it out where you only deploy them.
+          args: --fail-on-skipped --explore
       # Optional: code scanning. A pull request's report holds only new findings, so only full runs are uploaded.
       - if: ${{ !cancelled() && github.event_name == 'push' && steps.chartfit.outputs.sarif != '' }}
         uses: github/codeql-action/upload-sarif@v4

@@ -25,7 +25,8 @@ chartfit:
     # --explore is for a repository of charts; take it out where you only deploy them.
     # GitLab compares this report with the default branch's, so it has to be complete.
     - .chartfit-bin/chartfit lint --explore --fail-on never -o gitlab >code-quality.json
-    - .chartfit-bin/chartfit lint --explore ${base:+--base "$base"} -o junit=junit.xml
+    # --fail-on-skipped keeps a release or values file that was not checked from passing.
+    - .chartfit-bin/chartfit lint --explore --fail-on-skipped ${base:+--base "$base"} -o junit=junit.xml
   artifacts:
     when: always
     reports:

@@ -21,7 +21,7 @@ func lintCommand() *cli.Command {
 		Flags: chartFlags(historyFlags(
 			destinationsFlag(),
 			failOnFlag(),
-			&cli.BoolFlag{Name: "fail-on-skipped", Usage: "exit 1 if a release could not be checked"},
+			&cli.BoolFlag{Name: "fail-on-skipped", Usage: "exit 1 if a release, or under --base a changed values file, was not checked"},
 			&cli.BoolFlag{Name: "fix", Usage: "apply the automatic fixes, and report what is left"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "with --fix, only print the edits as a diff"},
 			clusterFlag(),

@@ -62,6 +62,8 @@ type SkippedRelease struct {
 	Release
 	Declared render.Location
 	Reason   string
+	// IsValuesFile is true where Declared is a values file that belongs to no release.
+	IsValuesFile bool
 }
 
 // Finding is a rule's finding, placed among the charts of a run.

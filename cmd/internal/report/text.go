@@ -203,12 +203,29 @@ func (p Printer) summary(report *Report) string {
 	if len(report.Charts) == 0 {
 		summary = "No chart needed checking"
 	}
-	if skipped := len(report.Unchecked); skipped > 0 && len(report.Charts) == 0 {
-		summary = "Nothing was checked: " + Plural(skipped, "release") + " skipped"
-	} else if skipped > 0 {
-		summary += "; " + Plural(skipped, "release") + " skipped"
+	if skipped := countUnchecked(report.Unchecked); skipped != "" && len(report.Charts) == 0 {
+		summary = "Nothing was checked: " + skipped + " skipped"
+	} else if skipped != "" {
+		summary += "; " + skipped + " skipped"
 	}
 	return summary + "."
+}
+
+func countUnchecked(unchecked []SkippedRelease) string {
+	files := 0
+	for _, skipped := range unchecked {
+		if skipped.IsValuesFile {
+			files++
+		}
+	}
+	var counts []string
+	if releases := len(unchecked) - files; releases > 0 {
+		counts = append(counts, Plural(releases, "release"))
+	}
+	if files > 0 {
+		counts = append(counts, Plural(files, "values file"))
+	}
+	return strings.Join(counts, " and ")
 }
 
 // footnotes say what --fix can do, and what was not checked.

@@ -2,15 +2,23 @@ package run
 
 import (
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate"
+	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
 	"github.com/chartfit/chartfit/cmd/internal/report"
+	"github.com/chartfit/chartfit/cmd/internal/run/job"
 	"github.com/chartfit/chartfit/cmd/internal/verdict"
+	"github.com/chartfit/chartfit/cmd/internal/workdir"
 )
 
 // NarrowTo leaves the runner with the releases that the change since a base reaches.
 func (r *Runner) NarrowTo(base *estate.Base) (err error) {
+	if err := r.findUnreadValues(base); err != nil {
+		return err
+	}
 	reached, count := map[string]bool{}, 0
 	for _, release := range r.Releases {
 		if reached[release.Key], err = base.Reaches(release); err != nil {
@@ -25,6 +33,30 @@ func (r *Runner) NarrowTo(base *estate.Base) (err error) {
 		}
 	}
 	base.Narrow(reached)
+	return nil
+}
+
+// findUnreadValues notes the changed values files that no release reads. A chart's test values are left out by choice, and fail no run.
+func (r *Runner) findUnreadValues(base *estate.Base) error {
+	files, read, err := base.UnreadFiles()
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	repository := declared.Repository{Root: r.Repository, Limits: r.Query().Render.Limits}
+	if files, err = job.LikeValues.Run(r.ctx, r.options.Pool, job.LikeValuesInput{Repository: repository, Files: files, Read: read}); err != nil {
+		return fmt.Errorf("cannot tell which of the changed files are values: %w", err)
+	}
+	var forTests []string
+	for _, file := range files {
+		if folder := path.Dir(file); path.Base(folder) == "ci" && workdir.Exists(path.Join(folder, "../Chart.yaml")) {
+			forTests = append(forTests, file)
+		} else {
+			r.unreadValues = append(r.unreadValues, file)
+		}
+	}
+	if len(forTests) > 0 {
+		r.LeftOut = append(r.LeftOut, strings.Join(report.FirstFew(forTests, 3), ", ")+": a chart's ci/*-values.yaml files are checked with --ci-values")
+	}
 	return nil
 }
 

@@ -20,6 +20,7 @@ func (r *Runner) Lint() (*verdict.Verdict, error) {
 		return nil, err
 	}
 	scope := r.Scope()
+	scope.UnreadValues = r.unreadValues
 	if scope.Others, err = r.checkOtherReaders(checked); err != nil {
 		return nil, err
 	}

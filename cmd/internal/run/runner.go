@@ -69,6 +69,8 @@ type Runner struct {
 	running  map[string][]job.Running
 	lookups  map[render.LookupCall][]map[string]any
 	cleanups []func()
+	// unreadValues are the values files that changed since the base, and that no release reads.
+	unreadValues []string
 }
 
 // Start finds the releases of a query. The caller must Close the runner.

@@ -15,6 +15,8 @@ type Scope struct {
 	// Whole is true for a run of all that the configuration covers. LeftOut says what another leaves out.
 	Whole   bool
 	LeftOut []string
+	// UnreadValues are the changed values files that no release reads.
+	UnreadValues []string
 	// GivesValues and GivesCluster are true if the command line has values or cluster facts of its own.
 	GivesValues, GivesCluster bool
 	// Others are releases that are not selected, and read a file in which a selected one leaves a key unused.
@@ -45,6 +47,7 @@ func Judge(all []Checked, rules Rules, scope Scope) *Verdict {
 	ran := slices.DeleteFunc(slices.Clone(all), func(c Checked) bool { return c.Skipped != "" })
 	v.coverage = newCoverage(ran, rules)
 	v.addSkipped(all)
+	v.addUnreadValues(scope.UnreadValues)
 	v.Skipped = slices.Concat(v.Skipped, scope.LeftOut, placeholderPhrase(ran), v.coverage.skipped())
 
 	suppressions := suppress.NewSet(rules.Suppress, rules.Now)

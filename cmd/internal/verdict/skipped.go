@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate"
+	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
 	"github.com/chartfit/chartfit/cmd/internal/report"
+	"github.com/chartfit/chartfit/render"
 )
 
 // mostSkipped is how many releases the footer names one by one. Above that it sums them up.
@@ -69,6 +71,21 @@ func (v *Verdict) addSkipped(all []Checked) {
 	}
 	if isMany {
 		v.Skipped = append(v.Skipped, report.Plural(len(v.Unchecked), "release")+" in all: `-o json` names each with its reason")
+	}
+}
+
+// addUnreadValues names the values files that were not checked.
+func (v *Verdict) addUnreadValues(files []string) {
+	reason := func(them string) string {
+		return fmt.Sprintf("no known release reads %s; add %[1]s to a release's values, or accept that with the comment `%s`", them, declared.UncheckedMark)
+	}
+	for _, file := range files {
+		v.Unchecked = append(v.Unchecked, report.SkippedRelease{Declared: render.Location{File: file, Line: 1, Column: 1}, Reason: reason("it"), IsValuesFile: true})
+	}
+	if len(files) == 1 {
+		v.Skipped = append(v.Skipped, files[0]+": "+reason("it"))
+	} else if len(files) > 1 {
+		v.Skipped = append(v.Skipped, strings.Join(report.FirstFew(files, mostSkipped), ", ")+": "+reason("them"))
 	}
 }
 

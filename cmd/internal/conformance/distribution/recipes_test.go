@@ -99,6 +99,16 @@ func (r release) testAction(t *testing.T) {
 	requireText(t, run("lint", 0, map[string]string{"base": "", "fail-on": "never"}), "2 errors in 2 charts")
 	requireText(t, run("lint", 0, map[string]string{"base": "", "paths": "old\nnew shop\n", "args": "--set\n memory=64Mi"}), "No findings in 2 charts")
 	requireText(t, run("lint", 2, map[string]string{"base": "", "paths": "$(echo old)"}), "no chart at $(echo old)")
+
+	recipe := readYAML[struct {
+		Jobs map[string]struct {
+			Steps []struct{ With map[string]string }
+		}
+	}](t, r.source, "packaging/recipes/github-lint.yml").Jobs["chartfit"].Steps[2].With
+	recipe["base"] = "HEAD"
+	run("lint", 0, recipe)
+	sh.exits(0, "cp", "old/values.yaml", "values-qa.yaml")
+	requireText(t, run("lint", 1, recipe), "values-qa.yaml: no known release reads it")
 }
 
 func (r release) testGitLab(t *testing.T) {
@@ -119,6 +129,11 @@ func (r release) testGitLab(t *testing.T) {
 	requireText(t, readFile(clone.Dir, job.Artifacts.Reports["codequality"]), "new shop/values.yaml", "old/values.yaml")
 	requireText(t, readFile(clone.Dir, job.Artifacts.Reports["junit"]), `failures="1"`)
 	requireText(t, sh.exits(1, "sh", "-ec", script), "2 errors in 2 charts")
+
+	sh = sh.with("CI_MERGE_REQUEST_DIFF_BASE_SHA=" + clone.Git("rev-parse", "HEAD"))
+	sh.exits(0, "sh", "-ec", script)
+	clone.Write("-- values-qa.yaml --\nmemory: 1Gi\n")
+	requireText(t, sh.exits(1, "sh", "-ec", script), "values-qa.yaml: no known release reads it")
 }
 
 func (r release) testPreCommit(t *testing.T) {

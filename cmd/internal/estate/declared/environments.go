@@ -40,7 +40,7 @@ func (r *Repository) EnvironmentFiles(chart string) map[string]string {
 			continue
 		}
 		parsed := r.File(file)
-		isManifest := slices.ContainsFunc(parsed.Documents, func(d Document) bool { return d.Text("apiVersion") != "" && d.Text("kind") != "" })
+		isManifest := slices.ContainsFunc(parsed.Documents, Document.isManifest)
 		if parsed.Source != nil && !parsed.Encrypted() && !isManifest && (files[environment] == "" || !strings.Contains(name, "/")) {
 			files[environment] = file
 		}

@@ -59,6 +59,19 @@ func discover(repository *declared.Repository) (found estate.Discovered) {
 	return found
 }
 
+// LikeValuesInput is the input of LikeValues.
+type LikeValuesInput struct {
+	Repository declared.Repository
+	// Read are the values files that releases read.
+	Files, Read []string
+}
+
+// LikeValues keeps the files that seem to be a chart's values.
+var LikeValues = worker.Define("like-values", func(in LikeValuesInput) ([]string, error) {
+	in.Repository.Progress = worker.Progress
+	return in.Repository.LikeValues(in.Files, in.Read), nil
+})
+
 // ChartNames reads the name that each release gets from its chart. It is empty where that takes a render.
 var ChartNames = worker.Define("chart-names", func(releases []estate.Release) ([]string, error) {
 	names := make([]string, len(releases))

@@ -65,6 +65,8 @@ type Row struct {
 	render.ObjectID
 	Status     Status     `json:"status"`
 	Confidence Confidence `json:"confidence,omitempty"`
+	// Test is true for a Helm test, whose usage is not looked for.
+	Test bool `json:"test,omitempty"`
 	// Coverage is the share of the window that has data.
 	Coverage float64 `json:"coverage"`
 	// Reasons explain each number, kept or changed.

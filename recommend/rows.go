@@ -118,7 +118,7 @@ func (a *adviser) containerRow(m *member, outcome patch.Outcome, after size.Advi
 		Container: m.name, Role: m.role, Injected: m.injected() || m.isProxy, Current: m.declared,
 	}
 	row.Notes = appendNew([]string{}, slices.Concat(m.notes(), m.ownerNotes(), m.blindSpotNotes(), m.advice.Notes, m.poolNotes(), m.spreadNotes(), row.Notes))
-	row.Risks = a.risks(m)
+	row.Test, row.Risks = m.workload.IsTest(), a.risks(m)
 	advice := m.advice
 	if m.refused.Unreachable != nil && !outcome.Changed {
 		advice = m.unpinned

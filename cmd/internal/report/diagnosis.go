@@ -11,6 +11,7 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/chartfit/chartfit/recommend/history"
+	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 // DiagnosisFormats are the formats of `chartfit doctor`.
@@ -48,7 +49,7 @@ func writeDiagnosisText(w io.Writer, d *history.Diagnosis, colored bool) error {
 }
 
 func diagnosisScope(d *history.Diagnosis) string {
-	text := fmt.Sprintf("Looked at the %s until %s", Duration(d.End.Sub(d.Start)), Time(d.End))
+	text := fmt.Sprintf("Looked at the %s until %s", capacity.FormatDuration(d.End.Sub(d.Start)), Time(d.End))
 	if d.Namespace != "" {
 		text += ", in the namespace " + d.Namespace
 	}
@@ -119,9 +120,9 @@ func foundText(d *history.Diagnosis, check history.Check) string {
 // roughly leaves out the parts of an hour, since the ends of a metric's history are only known to a step.
 func roughly(length time.Duration) string {
 	if length >= 2*time.Hour {
-		return Duration(length.Round(time.Hour))
+		return capacity.FormatDuration(length.Round(time.Hour))
 	}
-	return Duration(length.Round(time.Minute))
+	return capacity.FormatDuration(length.Round(time.Minute))
 }
 
 type jsonCheck struct {

@@ -2,10 +2,8 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -16,21 +14,6 @@ func Plural(count int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", count, noun)
-}
-
-// Duration writes a length of time in the unit that suits it, to one decimal, such as "13.5 days".
-func Duration(length time.Duration) string {
-	size, unit := 24*time.Hour, "day"
-	if length < 2*time.Hour {
-		size, unit = time.Minute, "minute"
-	} else if length < 48*time.Hour {
-		size, unit = time.Hour, "hour"
-	}
-	count := math.Round(10*float64(length)/float64(size)) / 10
-	if count != 1 {
-		unit += "s"
-	}
-	return strconv.FormatFloat(count, 'f', -1, 64) + " " + unit
 }
 
 // Time writes a time to the minute.

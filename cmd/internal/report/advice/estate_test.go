@@ -80,6 +80,17 @@ func TestRisksComeFirstThenSavings(t *testing.T) {
 	}
 }
 
+func TestHelmTestIsNotMissingData(t *testing.T) {
+	for isTest, want := range map[bool]string{true: "change", false: "change (1), no data (1)"} {
+		release := priced("web", "prod", 3)
+		release.Autoscalers = nil
+		release.Containers = []recommend.Container{{Row: recommend.Row{Status: recommend.Change}}, {Row: recommend.Row{Status: recommend.NoData, Test: isTest}}}
+		if got := newOverviewRow(release, false).Advice; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestTopHidesNoRiskAndChangesNoTotal(t *testing.T) {
 	estate := smallEstate()
 	estate.Top = 1

@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/rules/capacity"
 )
 
@@ -61,6 +60,8 @@ func share(part float64) string {
 	}
 }
 
-func hours(count float64) string { return report.Duration(time.Duration(count * float64(time.Hour))) }
+func hours(count float64) string {
+	return capacity.FormatDuration(time.Duration(count * float64(time.Hour)))
+}
 
 func orNone(text string) string { return cmp.Or(text, "none") }

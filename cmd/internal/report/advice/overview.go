@@ -8,6 +8,7 @@ import (
 
 	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/recommend"
+	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 // overview is an estate ranked and put into words, so that text, Markdown and HTML all say the same.
@@ -85,6 +86,9 @@ func newOverviewRow(r Release, inMoney bool) overviewRow {
 	row := overviewRow{Release: r, Sum: totalOf(r.Label(), r), gravest: len(riskOrder)}
 	statuses, risks := map[recommend.Status]int{}, map[recommend.RiskKind]bool{}
 	for _, part := range r.Rows() {
+		if part.Test {
+			continue
+		}
 		statuses[part.Status]++
 		for _, risk := range part.Risks {
 			risks[risk.Kind] = true
@@ -145,7 +149,7 @@ func window(releases []Release) string {
 			source = "synthetic history"
 		}
 	}
-	return fmt.Sprintf("%s in a window of %s until %s", source, report.Duration(end.Sub(start)), report.Time(end))
+	return fmt.Sprintf("%s in a window of %s until %s", source, capacity.FormatDuration(end.Sub(start)), report.Time(end))
 }
 
 func (o overview) counts() []string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/recommend"
+	"github.com/chartfit/chartfit/rules/capacity"
 )
 
 // page is a report put into words, so that text, Markdown and HTML all say the same.
@@ -91,9 +92,9 @@ func newPage(advice *recommend.Report) (page, error) {
 		source = "synthetic history"
 	}
 	window := advice.End.Sub(advice.Start)
-	span := report.Duration(window) + " of " + source
+	span := capacity.FormatDuration(window) + " of " + source
 	if data := advice.DataEnd.Sub(advice.DataStart); data > 0 && data < window*9/10 {
-		span = fmt.Sprintf("%s of %s in a window of %s", report.Duration(data), source, report.Duration(window))
+		span = fmt.Sprintf("%s of %s in a window of %s", capacity.FormatDuration(data), source, capacity.FormatDuration(window))
 	}
 	p.Window = fmt.Sprintf("%s until %s, profile %s", span, report.Time(advice.End), advice.Profile)
 	placed := make([]bool, len(advice.Autoscalers))

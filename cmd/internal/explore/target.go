@@ -26,7 +26,14 @@ func missesWorkload(f rules.Finding) bool {
 func (e *explorer) workloadIsOff(f rules.Finding, cause []setting, files []*survey.File) bool {
 	isSameKind := func(object *render.Object) bool { return object.Kind == f.Object.Kind }
 	isSameFault := func(other rules.Finding) bool { return faultOf(other) == faultOf(f) }
-	current := newScenario(cause...)
+	current, running := newScenario(cause...), map[string]bool{}
+	if draft := e.draft(cause, files); draft != nil {
+		for _, workload := range draft.Workloads {
+			running[workload.Name] = true
+		}
+	}
+	// A Deployment in place of a StatefulSet of the same name is no component that was off.
+	wasOff := func(workload *render.Workload) bool { return !running[workload.Name] }
 	for _, file := range e.files {
 		for _, guard := range workloadGuards(file) {
 			s := e.newSolver(e.usualAPIs()...)
@@ -42,7 +49,7 @@ func (e *explorer) workloadIsOff(f rules.Finding, cause []setting, files []*surv
 				both = append(slices.Clip(files), file)
 			}
 			draft := e.draft(s.effective(), both)
-			if draft != nil && len(draft.Stops()) == 0 && slices.ContainsFunc(draft.Objects, isSameKind) &&
+			if draft != nil && len(draft.Stops()) == 0 && slices.ContainsFunc(draft.Objects, isSameKind) && slices.ContainsFunc(draft.Workloads, wasOff) &&
 				!slices.ContainsFunc(e.check(draft, []string{f.Rule}, true), isSameFault) {
 				return true
 			}

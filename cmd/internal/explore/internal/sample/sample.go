@@ -211,7 +211,7 @@ func (m *Maker) make(key *survey.Key, shape survey.Shape, name string) Sample {
 	case made.Value != nil:
 	case shape&collections != 0 && shapeOf(wellKnown()[key.Name()]) == shape:
 		made.Value = ofType(wellKnown()[key.Name()], key.Name(), name)
-	case shape == survey.Text && slices.ContainsFunc(key.Prints, isLines):
+	case shape == survey.Text && slices.ContainsFunc(key.Prints, isLines) && !slices.ContainsFunc(key.Prints, isName):
 		made.Value = name + "-a: a\n" + name + "-b: b"
 		made.IsFreeText = slices.ContainsFunc(key.Prints, func(p *survey.Print) bool { return isLines(p) && shapeOf(typeAt(p.Kind, p.Field)) != survey.Text })
 	default:
@@ -221,6 +221,10 @@ func (m *Maker) make(key *survey.Key, shape survey.Shape, name string) Sample {
 }
 
 func isLines(p *survey.Print) bool { return p.Block && !p.Embedded }
+
+func isName(p *survey.Print) bool {
+	return !p.Block && len(p.Field) > 0 && p.Field[len(p.Field)-1] == "name"
+}
 
 // byType goes by the field where the key is printed. Its Value is nil if that is not known.
 func byType(key *survey.Key, shape survey.Shape, name string) Sample {

@@ -23,6 +23,8 @@ type listing struct {
 	// spans gives the part of files that is below each folder, by its path from the root.
 	spans  map[string][2]int
 	faults []File
+	// withToolWords are the files that may hold one of toolWords. It is nil until the first search.
+	withToolWords []string
 }
 
 // Files lists every file, links to files too, in the order of a walk. Links to folders are not followed.
@@ -50,8 +52,7 @@ func (r *Repository) Unsearched() []File { return r.list().faults }
 // Search parses the YAML and JSON files whose text holds one of the words, outside charts' templates, CRDs and
 // dependencies. It includes a file that holds one and does not parse, for the caller to name.
 func (r *Repository) Search(words ...string) (found []File) {
-	names := slices.DeleteFunc(slices.Clone(r.Files()), func(name string) bool { return !IsYAML(name) || r.listing.templates[name] })
-	for _, name := range r.MayHold(names, words...) {
+	for _, name := range r.MayHold(r.searchable(words), words...) {
 		source, err := r.source(name)
 		if err != nil {
 			r.listing.noteUnsearched(name, err)
@@ -60,6 +61,27 @@ func (r *Repository) Search(words ...string) (found []File) {
 		}
 	}
 	return found
+}
+
+// toolWords are parts of the words that the readers of deployment tools search for. One pass for all
+// of them spares reading every file once for each tool.
+var toolWords = []string{"argoproj.io/", "fluxcd.", "HelmRelease", "releases:", `releases":`, "helmfiles"}
+
+// searchable lists the files to search for the words.
+func (r *Repository) searchable(words []string) []string {
+	l := r.list()
+	all := func() []string {
+		return slices.DeleteFunc(slices.Clone(l.files), func(name string) bool { return !IsYAML(name) || l.templates[name] })
+	}
+	for _, word := range words {
+		if !slices.ContainsFunc(toolWords, func(part string) bool { return strings.Contains(word, part) }) {
+			return all()
+		}
+	}
+	if l.withToolWords == nil {
+		l.withToolWords = append([]string{}, r.MayHold(all(), toolWords...)...)
+	}
+	return l.withToolWords
 }
 
 // namesWord does not count a word after a dot. So argoproj.io/ finds an apiVersion, but not the annotation

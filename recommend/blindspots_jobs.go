@@ -3,7 +3,6 @@ package recommend
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,12 +12,13 @@ import (
 
 	"github.com/chartfit/chartfit/recommend/internal/size"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // monthlySpan is sure to hold a month's end.
 const monthlySpan = 35 * day
 
-var migrationWords = regexp.MustCompile(`(?i)migrat|flyway|liquibase|alembic|dbmate|db[-_: ]?(upgrade|prepare|sync)|schema`)
+var migrationWords = lazy.Regexp(`(?i)migrat|flyway|liquibase|alembic|dbmate|db[-_: ]?(upgrade|prepare|sync)|schema`)
 
 // isBatch is true for a workload whose pods run to completion.
 func (w *workload) isBatch() bool { return w.Job != nil || (w.Kind == "Pod" && w.isHook()) }
@@ -36,7 +36,7 @@ func (m *member) isOneOff() bool {
 	if m.workload.isBatch() {
 		words = append(words, m.workload.Name)
 	}
-	return (m.workload.isBatch() && m.workload.isHook()) || migrationWords.MatchString(strings.Join(words, " "))
+	return (m.workload.isBatch() && m.workload.isHook()) || migrationWords().MatchString(strings.Join(words, " "))
 }
 
 // needsOnlyLimits is true for a Job or a migration whose requests may follow a service that shares its values key.

@@ -32,7 +32,7 @@ type parsedChart struct {
 	// templates match chart.Templates by index.
 	templates []*Source
 	files     map[string][]byte
-	schema    lazy[*compiledSchema]
+	schema    cached[*compiledSchema]
 	// needsWhole is set once a render has needed a part of a template that was left out as unused.
 	needsWhole atomic.Bool
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/chartfit/chartfit/render/internal/trace"
 	"github.com/chartfit/chartfit/render/internal/yamlnode"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // document is one YAML document of a template's output.
@@ -53,7 +53,7 @@ func (r *Release) readFiles(files map[string]string, options Options) {
 	r.readDocuments(documents, options)
 }
 
-var sourceComment = regexp.MustCompile(`(?m)^# Source: (.+?)\r?$`)
+var sourceComment = lazy.Regexp(`(?m)^# Source: (.+?)\r?$`)
 
 // Manifests reads objects that are already rendered. Places are lines of data, in a file called
 // name; Object.Template comes from "# Source:" comments.
@@ -76,7 +76,7 @@ func Manifests(name string, data []byte, options Options) (*Release, error) {
 		documents = append(documents, d.splitStream()...)
 	}
 	for _, d := range documents {
-		if match := sourceComment.FindStringSubmatch(d.body.Text); match != nil {
+		if match := sourceComment().FindStringSubmatch(d.body.Text); match != nil {
 			d.template = match[1]
 		}
 	}
@@ -84,7 +84,7 @@ func Manifests(name string, data []byte, options Options) (*Release, error) {
 	return release, nil
 }
 
-var documentEnd = regexp.MustCompile(`(?m)^\.\.\.(?:[ \t]+(?:#.*)?)?\r?$`)
+var documentEnd = lazy.Regexp(`(?m)^\.\.\.(?:[ \t]+(?:#.*)?)?\r?$`)
 
 // splitStream also cuts where only "..." ends a document, and between JSON objects. Helm does neither.
 func (d *document) splitStream() (documents []*document) {
@@ -95,7 +95,7 @@ func (d *document) splitStream() (documents []*document) {
 		}
 	}
 	start := 0
-	for _, marker := range append(documentEnd.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
+	for _, marker := range append(documentEnd().FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
 		decoder := json.NewDecoder(strings.NewReader(text[start:marker[0]]))
 		for first := start; ; {
 			var object json.RawMessage

@@ -132,8 +132,8 @@ func (d *Drafter) only(bundles map[*chart.File]*bundle, wanted []*Source) map[*c
 // draftFailure says roughly where and why rewritten templates failed. Only the untouched ones give Helm's own words and line.
 func (r *run) draftFailure(err error) Failure {
 	message := err.Error()
-	r.refusedInTpl = stopError.MatchString(message)
-	if frames := errorFrame.FindAllStringIndex(message, -1); frames != nil {
+	r.refusedInTpl = stopError().MatchString(message)
+	if frames := errorFrame().FindAllStringIndex(message, -1); frames != nil {
 		message = message[frames[len(frames)-1][1]:]
 	}
 	failure := r.executionFailure(message, nil)

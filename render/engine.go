@@ -27,7 +27,7 @@ type run struct {
 	sources map[string]*Source
 	// definers tell, of several files with the same text, the one whose defines Helm uses.
 	definers    map[*trace.Template]string
-	indexed     lazy[bool]
+	indexed     cached[bool]
 	lookupCalls []LookupCall
 	// lenient is for a draft; see trace.Recorder.Lenient.
 	lenient, refusedInTpl bool

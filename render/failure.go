@@ -2,13 +2,13 @@ package render
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template/parse"
 
 	"github.com/chartfit/chartfit/render/internal/trace"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // FailureKind is the stage at which Helm would refuse a chart.
@@ -52,13 +52,13 @@ const (
 )
 
 var (
-	parseError   = regexp.MustCompile(`(?s)^parse error at \((.+?):(\d+)\): (.*)`)
-	stopError    = regexp.MustCompile(`(?s)^execution error at \((.+?):(\d+):(\d+)\): (.*)`)
-	errorFrame   = regexp.MustCompile(`(?s)template: ([^\n]+?):(\d+):(\d+): executing "(.*?)" at <(.*?)>: `)
-	unclosed     = regexp.MustCompile(`unclosed action started at .*:(\d+)$`)
-	recursion    = regexp.MustCompile(`nested reference name: (.*): unable to execute template`)
-	constant     = regexp.MustCompile(`^\d+$`)
-	typeMismatch = regexp.MustCompile(`^type mismatch on (.+?): `)
+	parseError   = lazy.Regexp(`(?s)^parse error at \((.+?):(\d+)\): (.*)`)
+	stopError    = lazy.Regexp(`(?s)^execution error at \((.+?):(\d+):(\d+)\): (.*)`)
+	errorFrame   = lazy.Regexp(`(?s)template: ([^\n]+?):(\d+):(\d+): executing "(.*?)" at <(.*?)>: `)
+	unclosed     = lazy.Regexp(`unclosed action started at .*:(\d+)$`)
+	recursion    = lazy.Regexp(`nested reference name: (.*): unable to execute template`)
+	constant     = lazy.Regexp(`^\d+$`)
+	typeMismatch = lazy.Regexp(`^type mismatch on (.+?): `)
 )
 
 func number(digits string) int {
@@ -69,9 +69,9 @@ func number(digits string) int {
 // templateFailure explains an error of Helm's engine.
 func (r *run) templateFailure(err error) *Failure {
 	text := err.Error()
-	if match := parseError.FindStringSubmatch(text); match != nil && r.sources[match[1]] != nil {
+	if match := parseError().FindStringSubmatch(text); match != nil && r.sources[match[1]] != nil {
 		line, message := match[2], match[3]
-		if open := unclosed.FindStringSubmatch(message); open != nil {
+		if open := unclosed().FindStringSubmatch(message); open != nil {
 			line, message = open[1], "unclosed action"
 		}
 		source := r.sources[match[1]]
@@ -81,17 +81,17 @@ func (r *run) templateFailure(err error) *Failure {
 	}
 	running, open := r.recorder.Stopped()
 	var stack []Location // outermost first
-	raised := stopError.MatchString(text)
-	if match := stopError.FindStringSubmatch(text); match != nil {
+	raised := stopError().MatchString(text)
+	if match := stopError().FindStringSubmatch(text); match != nil {
 		// For `required` and `fail` Helm names only the outermost action.
 		text, stack = match[4], r.actionAt(stack, match[1], match[2], match[3])
 		for _, place := range open {
 			stack = append(stack, r.locate(place, running))
 		}
-	} else if frames := errorFrame.FindAllStringSubmatchIndex(text, -1); frames != nil {
+	} else if frames := errorFrame().FindAllStringSubmatchIndex(text, -1); frames != nil {
 		text, stack = r.unwind(text, frames)
 	}
-	if match := recursion.FindStringSubmatch(text); match != nil {
+	if match := recursion().FindStringSubmatch(text); match != nil {
 		text = fmt.Sprintf("%q includes itself past Helm's recursion limit of 1000", match[1])
 	}
 	failure := r.executionFailure(text, stack)
@@ -121,7 +121,7 @@ func (r *run) unwind(text string, frames [][]int) (message string, stack []Locat
 			stack = r.actionAt(stack, group(1), group(2), group(3))
 		}
 		message = text[frame[1]:min(len(text), frame[1]+4*maxMessageRunes)]
-		if !constant.MatchString(group(5)) { // the engine names the last word that it read, even a number
+		if !constant().MatchString(group(5)) { // the engine names the last word that it read, even a number
 			message = group(5) + ": " + message
 		}
 	}
@@ -165,7 +165,7 @@ func (r *run) overflowFailure() *Failure {
 // valuesFailure explains why Helm cannot merge the values.
 func (c *Chart) valuesFailure(release *Release, err error) Failure {
 	failure := Failure{Kind: FailedLoad, Message: err.Error(), Location: c.root.metadata.atLine(1)}
-	if match := typeMismatch.FindStringSubmatch(err.Error()); match != nil {
+	if match := typeMismatch().FindStringSubmatch(err.Error()); match != nil {
 		failure.Message = fmt.Sprintf("the values of the subchart %s must be a map", match[1])
 		for _, member := range release.Charts {
 			if origin, ok := release.KeyOrigin(member.Scope); ok && member.Name == match[1] && origin.Flag == "" {

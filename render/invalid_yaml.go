@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/chartfit/chartfit/render/internal/trace"
 	"github.com/chartfit/chartfit/render/internal/yamlnode"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 const (
@@ -18,11 +18,11 @@ const (
 )
 
 var (
-	secretKind  = regexp.MustCompile(`(?m)^\s*kind:\s*["']?Secret\b`)
-	publicField = regexp.MustCompile(`^(apiVersion|kind|type): [\w./-]+$`)
+	secretKind  = lazy.Regexp(`(?m)^\s*kind:\s*["']?Secret\b`)
+	publicField = lazy.Regexp(`^(apiVersion|kind|type): [\w./-]+$`)
 	// keyAndValue splits a line after its first key, if it has one.
-	keyAndValue = regexp.MustCompile(`^(\s*(?:- )?(?:[\w./-]+:(?:\s+|$))?)(.*)`)
-	wrongShape  = regexp.MustCompile(`cannot unmarshal (\w+) into Go (?:struct field \w*\.(\S+) of|value of)`)
+	keyAndValue = lazy.Regexp(`^(\s*(?:- )?(?:[\w./-]+:(?:\s+|$))?)(.*)`)
+	wrongShape  = lazy.Regexp(`cannot unmarshal (\w+) into Go (?:struct field \w*\.(\S+) of|value of)`)
 )
 
 // yamlFailure reports invalid rendered YAML at the template line that printed it.
@@ -35,7 +35,7 @@ func (d *document) yamlFailure(err error) Failure {
 		if failure.Rendered = d.excerpt(line); !d.release.run.lenient { // the search takes longer than a draft does
 			failure.Misindented = d.misindented(line)
 		}
-	} else if secretKind.MatchString(d.body.Text) {
+	} else if secretKind().MatchString(d.body.Text) {
 		failure.Location.Text = hideValue(failure.Location.Text)
 	}
 	hits := d.hits(start, end)
@@ -64,7 +64,7 @@ func (d *document) explain(err error) (line int, cause string) {
 	if key := oddKey(top); key != nil {
 		return key.Line, "a key is empty, or is a map or a list"
 	}
-	match := wrongShape.FindStringSubmatch(err.Error())
+	match := wrongShape().FindStringSubmatch(err.Error())
 	if match == nil {
 		return yamlnode.Explain(d.body.Text, err)
 	}
@@ -87,7 +87,7 @@ func (d *document) explain(err error) (line int, cause string) {
 }
 
 func hideValue(line string) string {
-	if match := keyAndValue.FindStringSubmatch(line); match != nil && match[2] != "" && !publicField.MatchString(line) {
+	if match := keyAndValue().FindStringSubmatch(line); match != nil && match[2] != "" && !publicField().MatchString(line) {
 		return match[1] + hidden
 	}
 	return line
@@ -95,7 +95,7 @@ func hideValue(line string) string {
 
 // excerpt shows the rendered lines around one.
 func (d *document) excerpt(line int) (lines []string) {
-	isSecret := secretKind.MatchString(d.body.Text)
+	isSecret := secretKind().MatchString(d.body.Text)
 	for n := max(1, line-linesBefore); n <= min(line+linesAfter, len(d.body.lineStarts())-1); n++ {
 		_, text := d.body.line(n)
 		if isSecret {

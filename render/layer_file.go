@@ -15,7 +15,7 @@ import (
 type yamlFile struct {
 	source    *Source
 	documents []*yaml.Node
-	values    []lazy[documentValue]
+	values    []cached[documentValue]
 	// fault says why there are no more documents, if the text goes on.
 	fault *yamlFault
 }
@@ -56,7 +56,7 @@ func parseYAMLFile(text string, limit int64) *yamlFile {
 		}
 		f.documents = append(f.documents, document)
 	}
-	f.values = make([]lazy[documentValue], len(f.documents))
+	f.values = make([]cached[documentValue], len(f.documents))
 	yamlFiles.Put(yamlFileKey{text, limit}, f, len(text))
 	return f
 }

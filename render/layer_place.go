@@ -2,13 +2,13 @@ package render
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/render/internal/yamlnode"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // span is the bytes [start, end) of a text.
@@ -44,15 +44,15 @@ func (s *Source) CanReplace(start, end int, text string) bool {
 	if s.part.quoted && strings.ContainsAny(s.Text[start:end]+text, "\"'\\\r\n") {
 		return false
 	}
-	return !slices.ContainsFunc(expression.FindAllStringIndex(s.Text, -1), func(at []int) bool { return at[0] < end && start < at[1] })
+	return !slices.ContainsFunc(expression().FindAllStringIndex(s.Text, -1), func(at []int) bool { return at[0] < end && start < at[1] })
 }
 
 func (s *Source) isPadding(node *yaml.Node) bool { return s.part != nil && node == s.part.padding }
 
 var (
-	expression  = regexp.MustCompile(`(?s:\{\{.*?\}\})|\$\{.*?\}`)
-	action      = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	onlyActions = regexp.MustCompile(`(?m)^[ \t\x00]+\r?$`)
+	expression  = lazy.Regexp(`(?s:\{\{.*?\}\})|\$\{.*?\}`)
+	action      = lazy.Regexp(`(?s)\{\{.*?\}\}`)
+	onlyActions = lazy.Regexp(`(?m)^[ \t\x00]+\r?$`)
 )
 
 // MaskActions makes YAML of a template without moving a byte: an action becomes a word, or blanks on a line of its own.
@@ -60,7 +60,7 @@ func MaskActions(text string) string {
 	if !strings.Contains(text, "{{") {
 		return text
 	}
-	text = action.ReplaceAllStringFunc(text, func(found string) string {
+	text = action().ReplaceAllStringFunc(text, func(found string) string {
 		masked := []byte(found)
 		for i, b := range masked {
 			if b != '\n' && b != '\r' {
@@ -69,7 +69,7 @@ func MaskActions(text string) string {
 		}
 		return string(masked)
 	})
-	text = onlyActions.ReplaceAllStringFunc(text, strings.NewReplacer("\x00", " ").Replace)
+	text = onlyActions().ReplaceAllStringFunc(text, strings.NewReplacer("\x00", " ").Replace)
 	return strings.ReplaceAll(text, "\x00", "x")
 }
 

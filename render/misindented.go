@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/chartfit/chartfit/render/internal/trace"
 	"github.com/chartfit/chartfit/render/internal/yamlnode"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Misindented is an action or a line of a template whose output stands at the wrong depth. YAML notices that
@@ -38,9 +38,9 @@ const (
 
 var (
 	shifts        = []int{0, 2, -2, 4, -4, 1, -1, 6, -6, 8, -8, 10, 12, 14, 16}
-	callsIndent   = regexp.MustCompile(`\bn?indent\b`)
-	printsBlock   = regexp.MustCompile(`\b(toYaml|toYamlPretty|include|tpl|Get)\b`)
-	strayInMargin = regexp.MustCompile(`^[^\s#-] +\S`)
+	callsIndent   = lazy.Regexp(`\bn?indent\b`)
+	printsBlock   = lazy.Regexp(`\b(toYaml|toYamlPretty|include|tpl|Get)\b`)
+	strayInMargin = lazy.Regexp(`^[^\s#-] +\S`)
 )
 
 // move is one way to mend a document.
@@ -173,7 +173,7 @@ func (d *document) actionMoves(line int) (within, before []move) {
 		if !isAction || text == "" {
 			continue
 		}
-		if pipe := action.Pipe.String(); !callsIndent.MatchString(pipe) && (!printsBlock.MatchString(pipe) || !strings.Contains(text, "\n")) {
+		if pipe := action.Pipe.String(); !callsIndent().MatchString(pipe) && (!printsBlock().MatchString(pipe) || !strings.Contains(text, "\n")) {
 			continue
 		}
 		offset := run.Offset() - d.offset
@@ -213,7 +213,7 @@ func (b block) moves(lines []string, at Location) (moves []move) {
 		depth += indentOf(lines[b.first]) - indentOf(second)
 	}
 	needsLineBreak := depth != b.column || strings.TrimSpace(margin) != ""
-	if depth < 0 || !needsLineBreak && !callsIndent.MatchString(b.run.Node.String()) {
+	if depth < 0 || !needsLineBreak && !callsIndent().MatchString(b.run.Node.String()) {
 		return nil
 	}
 	own := slices.Concat([]string{strings.Repeat(" ", depth) + head}, lines[b.first:b.last])
@@ -238,7 +238,7 @@ func (d *document) lineMoves(from, to int, onlyOdd bool) (moves []move) {
 			continue
 		}
 		at := d.locate(hits[0])
-		if strayInMargin.MatchString(line) {
+		if strayInMargin().MatchString(line) {
 			moves = append(moves, move{Misindented{Location: at, Stray: true}, slices.Concat(lines[:n-1], []string{line[1:]}, lines[n:]), n})
 			continue
 		}

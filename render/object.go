@@ -41,7 +41,7 @@ type Object struct {
 
 	document *document
 	node     *yaml.Node
-	actions  lazy[[]Action]
+	actions  cached[[]Action]
 	// postRendered is nil unless the post-renderer changed the object.
 	postRendered *postRendered
 }

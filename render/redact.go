@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/chartfit/chartfit/render/internal/valuetree"
 	"github.com/chartfit/chartfit/render/internal/yamlnode"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 const hidden = "[hidden]"
@@ -137,14 +137,14 @@ func (r *Release) findSecrets() []string {
 	return slices.SortedFunc(maps.Keys(secrets), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 }
 
-var passwordSetting = regexp.MustCompile(`(?i)(?:password|passwd|pwd|secret|token|(?:api|access|account)[_-]?key)=([^;&\s"']{4,})`)
+var passwordSetting = lazy.Regexp(`(?i)(?:password|passwd|pwd|secret|token|(?:api|access|account)[_-]?key)=([^;&\s"']{4,})`)
 
 // addSecret adds a value and, since it may be a file or a URL built from several values, its parts.
 func addSecret(secrets map[string]bool, value string) {
 	if value = strings.TrimSpace(value); len(value) >= minSecret {
 		secrets[value] = true
 	}
-	for _, setting := range passwordSetting.FindAllStringSubmatch(value, -1) {
+	for _, setting := range passwordSetting().FindAllStringSubmatch(value, -1) {
 		secrets[setting[1]] = true
 	}
 	for line := range strings.Lines(value) {

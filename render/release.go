@@ -45,8 +45,8 @@ type Release struct {
 	overlay map[string]any
 	// run is nil for manifests that came rendered.
 	run     *run
-	byID    lazy[map[ObjectID]*Object]
-	secrets lazy[[]string]
+	byID    cached[map[ObjectID]*Object]
+	secrets cached[[]string]
 }
 
 // Find returns the object with that identity, or nil.

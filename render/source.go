@@ -41,18 +41,18 @@ type Source struct {
 	readOnly bool
 	part     *filePart
 
-	lines, yamlLines lazy[[]int]
-	document         lazy[*yaml.Node]
-	template         lazy[*trace.Template]
+	lines, yamlLines cached[[]int]
+	document         cached[*yaml.Node]
+	template         cached[*trace.Template]
 }
 
-// lazy is a value that is worked out on first use.
-type lazy[T any] struct {
+// cached is a value that is worked out on first use.
+type cached[T any] struct {
 	once  sync.Once
 	value T
 }
 
-func (l *lazy[T]) get(compute func() T) T {
+func (l *cached[T]) get(compute func() T) T {
 	l.once.Do(func() { l.value = compute() })
 	return l.value
 }

@@ -1,6 +1,8 @@
 package render
 
-import "regexp"
+import (
+	"github.com/chartfit/chartfit/render/lazy"
+)
 
 // Stop is a template that keeps a release from rendering.
 type Stop struct {
@@ -24,10 +26,10 @@ const (
 
 // text/template tells its errors apart by their words only.
 var (
-	nilArgument = regexp.MustCompile(`(slice|string) index out of range|invalid value; expected|value is nil|got interface \{\}$|of (untyped )?nil|of nil pointer|invalid type for comparison`)
-	badArgument = regexp.MustCompile(`wrong type for value|can't iterate over|error calling |can't evaluate field \w+ in type (interface \{\}|\[\]interface \{\})`)
+	nilArgument = lazy.Regexp(`(slice|string) index out of range|invalid value; expected|value is nil|got interface \{\}$|of (untyped )?nil|of nil pointer|invalid type for comparison`)
+	badArgument = lazy.Regexp(`wrong type for value|can't iterate over|error calling |can't evaluate field \w+ in type (interface \{\}|\[\]interface \{\})`)
 	// badReference is a call of an unknown helper, or .Values where the dot has none.
-	badReference = regexp.MustCompile(`no template ".*" associated|template ".*" not defined|evaluate field Values`)
+	badReference = lazy.Regexp(`no template ".*" associated|template ".*" not defined|evaluate field Values`)
 )
 
 func (r *run) stopCause(failure Failure) StopCause {
@@ -36,9 +38,9 @@ func (r *run) stopCause(failure Failure) StopCause {
 		return Runaway
 	case r.recorder.Refused() && !r.lenient || r.refusedInTpl:
 		return Refusal
-	case nilArgument.MatchString(failure.Message):
+	case nilArgument().MatchString(failure.Message):
 		return MissingValue
-	case badArgument.MatchString(failure.Message) && !badReference.MatchString(failure.Message):
+	case badArgument().MatchString(failure.Message) && !badReference().MatchString(failure.Message):
 		return BadValue
 	}
 	return BadText

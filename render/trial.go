@@ -3,7 +3,6 @@ package render
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -11,6 +10,8 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/strvals"
 	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Trial is what a render is given on top of the chart's options. It wins over them.
@@ -28,19 +29,19 @@ type Setting struct {
 }
 
 var (
-	plainWord    = regexp.MustCompile(`^([a-zA-Z/][\w./-]*)?$`)
-	specialInKey = regexp.MustCompile(`[\\.,=\[]`)
+	plainWord    = lazy.Regexp(`^([a-zA-Z/][\w./-]*)?$`)
+	specialInKey = lazy.Regexp(`[\\.,=\[]`)
 )
 
 // Flag spells the setting as --set where that keeps its type, and else as --set-json.
 func (s Setting) Flag() (name, text string) {
 	steps := make([]string, len(s.Key))
 	for i, step := range s.Key {
-		steps[i] = specialInKey.ReplaceAllString(step, `\$0`)
+		steps[i] = specialInKey().ReplaceAllString(step, `\$0`)
 	}
 	key := strings.Join(steps, ".")
 	word, isText := s.Value.(string)
-	if _, isSwitch := s.Value.(bool); isSwitch || isText && plainWord.MatchString(word) && !slices.Contains([]string{"true", "false", "null"}, strings.ToLower(word)) {
+	if _, isSwitch := s.Value.(bool); isSwitch || isText && plainWord().MatchString(word) && !slices.Contains([]string{"true", "false", "null"}, strings.ToLower(word)) {
 		return "--set", fmt.Sprint(key, "=", s.Value)
 	}
 	encoded, _ := json.Marshal(s.Value)

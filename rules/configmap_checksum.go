@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 const addChecksum = "add a checksum of the ConfigMap to the pod template's annotations"
 
 // annotationsKey finds `annotations:`, and an if or with on the line above that may leave it out.
-var annotationsKey = lazyRegexp(`(?m)^(?:([ \t]*\{\{-?\s*(?:if|with)\b[^{}]*\}\})[ \t]*\r?\n)?( +)annotations:([^\r\n]*)`)
+var annotationsKey = lazy.Regexp(`(?m)^(?:([ \t]*\{\{-?\s*(?:if|with)\b[^{}]*\}\})[ \t]*\r?\n)?( +)annotations:([^\r\n]*)`)
 
 // addingChecksum is the fix that puts a checksum of a ConfigMap's template among a pod's annotations. Where
 // the template is too roundabout for an edit, it has only its description.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/actions"
 	"github.com/chartfit/chartfit/rules/internal/invisible"
 )
@@ -24,10 +25,10 @@ type filesLoop struct {
 }
 
 var (
-	filesLoopStart = lazyRegexp(`(?m)^data:\s*(?:#.*\s*)*(?:\{\{-?\s*if\b.*\}\}\s*)?` +
+	filesLoopStart = lazy.Regexp(`(?m)^data:\s*(?:#.*\s*)*(?:\{\{-?\s*if\b.*\}\}\s*)?` +
 		`(\{\{-?\s*range)\s+\$\w+\s*,\s*\$\w+\s*:=\s*(\$?[.\w]+)\s*-?\}\}\s*(?:#.*\s*)*"?\{\{.*\}\}"?:\s*[|>]`)
-	nextEntry       = lazyRegexp(`\n( +)[^\s#].*:\s`)
-	nextTopLevelKey = lazyRegexp(`(?m)^(?:\w+:|---)`)
+	nextEntry       = lazy.Regexp(`\n( +)[^\s#].*:\s`)
+	nextTopLevelKey = lazy.Regexp(`(?m)^(?:\w+:|---)`)
 )
 
 func findFilesLoop(source *render.Source) (filesLoop, bool) {

@@ -2,13 +2,14 @@ package rules
 
 import (
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 var (
 	// yamlTextStart is how toYaml opens a text of several lines.
-	yamlTextStart = lazyRegexp(`^\s*\|[-+\d]{0,2}\n`)
-	globbed       = lazyRegexp(`\.Files\.Glob (.+?)\)\.As(?:Config|Secrets)`)
-	fileRead      = lazyRegexp(`\.Files\.Get "([^"]+)"`)
+	yamlTextStart = lazy.Regexp(`^\s*\|[-+\d]{0,2}\n`)
+	globbed       = lazy.Regexp(`\.Files\.Glob (.+?)\)\.As(?:Config|Secrets)`)
+	fileRead      = lazy.Regexp(`\.Files\.Get "([^"]+)"`)
 )
 
 // misprintedFilesIn finds the actions that put into a ConfigMap or a Secret something other than the file that they were given.

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/spelling"
 )
 
@@ -53,7 +54,7 @@ func holdsWord(text, word string) bool {
 	return false
 }
 
-var commentedKey = lazyRegexp(`^( *)#+ *([\w-]+):`)
+var commentedKey = lazy.Regexp(`^( *)#+ *([\w-]+):`)
 
 // isCommentedOut reports whether a comment shows a key among the lines of its nearest parent.
 func isCommentedOut(values *render.Source, key render.Path) bool {

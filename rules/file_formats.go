@@ -9,6 +9,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // syntaxError is why a file does not parse, at a line counted from 0.
@@ -28,8 +30,8 @@ var fileFormats = map[string]struct {
 }
 
 var (
-	jsonComments  = lazyRegexp(`(?m)^[ \t]*//.*$`)
-	yamlErrorLine = lazyRegexp(`^(?:line (\d+): )?(.*)`)
+	jsonComments  = lazy.Regexp(`(?m)^[ \t]*//.*$`)
+	yamlErrorLine = lazy.Regexp(`^(?:line (\d+): )?(.*)`)
 )
 
 // parseJSONFile allows comment lines and a stream of values, which many programs read.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/apis"
 )
 
@@ -105,7 +106,7 @@ func (p *pass) asksForAPIVersions(object *render.Object) bool {
 	return false
 }
 
-var helperName = lazyRegexp(`\b(?:include|template)\s+"([^"]+)"`)
+var helperName = lazy.Regexp(`\b(?:include|template)\s+"([^"]+)"`)
 
 // mentions reports whether a word stands in some template text, or in a helper that it calls.
 func (p *pass) mentions(text, word string, seen map[string]bool) bool {

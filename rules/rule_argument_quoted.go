@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 func init() {
@@ -23,8 +24,8 @@ func init() {
 }
 
 var (
-	quotedArgument = lazyRegexp(`^(--?[A-Za-z][\w.-]*=)(?:"[^"]*"|'[^']*')$|^(?:"--?\w[^"]*"|'--?\w[^']*')$`)
-	shellName      = lazyRegexp(`(?:^|/)(?:ba|a|da|z)?sh$|^eval$`)
+	quotedArgument = lazy.Regexp(`^(--?[A-Za-z][\w.-]*=)(?:"[^"]*"|'[^']*')$|^(?:"--?\w[^"]*"|'--?\w[^']*')$`)
+	shellName      = lazy.Regexp(`(?:^|/)(?:ba|a|da|z)?sh$|^eval$`)
 )
 
 func checkQuotedArguments(p *pass) {

@@ -7,6 +7,7 @@ import (
 	"text/template/parse"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/outline"
 )
 
@@ -53,8 +54,8 @@ func checkChecksums(p *pass) {
 }
 
 var (
-	filesGet = lazyRegexp(`^\$?\.Files\.(Get|Glob) "([^"]+)"`)
-	barePath = lazyRegexp(`^\(?printf? [^|()]*\.Template\.BasePath[^|()]*\)?$`)
+	filesGet = lazy.Regexp(`^\$?\.Files\.(Get|Glob) "([^"]+)"`)
+	barePath = lazy.Regexp(`^\(?printf? [^|()]*\.Template\.BasePath[^|()]*\)?$`)
 )
 
 // constantChecksum says why what is hashed is always the same, or returns "".

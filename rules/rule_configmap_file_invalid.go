@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 func init() {
@@ -99,9 +100,9 @@ const placeholder = `\{\{.*?\}\}|\$\{.*?\}|\$\(\w+\)|\$[A-Za-z_]\w*|<%.*?%>|\[\[
 
 var (
 	// foreignLogic is a branch or a loop of another template language, whose outcome cannot be guessed.
-	foreignLogic     = lazyRegexp(`\{%|<%[^=]|(?m:^\s*\{\{-?\s*(?:if|range|with|define|[#^])\W)`)
-	placeholders     = lazyRegexp(placeholder)
-	placeholderLines = lazyRegexp(`(?m)^[ \t]*(?:` + placeholder + `)[ \t]*$`)
+	foreignLogic     = lazy.Regexp(`\{%|<%[^=]|(?m:^\s*\{\{-?\s*(?:if|range|with|define|[#^])\W)`)
+	placeholders     = lazy.Regexp(placeholder)
+	placeholderLines = lazy.Regexp(`(?m)^[ \t]*(?:` + placeholder + `)[ \t]*$`)
 )
 
 // withoutPlaceholders puts a 1, which is valid wherever a value or a part of one is, in their place.

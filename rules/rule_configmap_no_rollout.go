@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 func init() {
@@ -26,11 +27,11 @@ func init() {
 }
 
 var (
-	digest         = lazyRegexp(`[0-9a-f]{32}`)
-	digestName     = lazyRegexp(`(?i)checksum|hash|sha\d|digest|rollme|restarted-?at`)
-	hashedName     = lazyRegexp(`[-.][0-9a-f]*\d[0-9a-f]*$`)
-	changingAction = lazyRegexp(`\{\{.*(?:sha\d+sum|adler32sum|\brand[A-Z]|\buuidv4|\bnow\b|\.Release\.Revision)`)
-	hashedTemplate = lazyRegexp(`BasePath\s+"(/[^"]+)"|"%s(/[^"]+)"\s+\$?\.Template\.BasePath`)
+	digest         = lazy.Regexp(`[0-9a-f]{32}`)
+	digestName     = lazy.Regexp(`(?i)checksum|hash|sha\d|digest|rollme|restarted-?at`)
+	hashedName     = lazy.Regexp(`[-.][0-9a-f]*\d[0-9a-f]*$`)
+	changingAction = lazy.Regexp(`\{\{.*(?:sha\d+sum|adler32sum|\brand[A-Z]|\buuidv4|\bnow\b|\.Release\.Revision)`)
+	hashedTemplate = lazy.Regexp(`BasePath\s+"(/[^"]+)"|"%s(/[^"]+)"\s+\$?\.Template\.BasePath`)
 )
 
 func hasReloader(workload *render.Workload) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 func init() {
@@ -21,7 +22,7 @@ func init() {
 	})
 }
 
-var parserError = lazyRegexp(`^(?:error converting YAML to JSON|error unmarshaling JSON|invalid character '.+' (?:looking for|after|in) |unexpected end of JSON input|json: cannot unmarshal)`)
+var parserError = lazy.Regexp(`^(?:error converting YAML to JSON|error unmarshaling JSON|invalid character '.+' (?:looking for|after|in) |unexpected end of JSON input|json: cannot unmarshal)`)
 
 // isParserError reports whether a field is what fromYaml or its kin return for a text that does not parse.
 func isParserError(object *render.Object, field render.Path) bool {

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 func init() {
@@ -26,7 +27,7 @@ func init() {
 
 const goLimitName = "GOMEMLIMIT"
 
-var goBytes = lazyRegexp(`^(\d+)(B|[KMGT]iB)?$`)
+var goBytes = lazy.Regexp(`^(\d+)(B|[KMGT]iB)?$`)
 
 func checkGoMemoryLimits(p *pass) {
 	for _, workload := range p.Workloads {

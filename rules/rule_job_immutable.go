@@ -6,6 +6,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 func init() {
@@ -22,7 +23,7 @@ func init() {
 	})
 }
 
-var recreatingAnnotation = lazyRegexp(`Replace=true|Force=true|fluxcd\.io/force`)
+var recreatingAnnotation = lazy.Regexp(`Replace=true|Force=true|fluxcd\.io/force`)
 
 func checkJobsReplaceable(p *pass) {
 	const shortTTL = 600

@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 func init() {
@@ -57,7 +58,7 @@ func checkJobCleanup(p *pass) {
 	}
 }
 
-var varyingAction = lazyRegexp(`\.Release\.Revision|\b(rand[A-Z]\w+|uuidv4|now|(sha\d+|adler32)sum)\b|\.Chart\.(App)?Version|\.tag\b`)
+var varyingAction = lazy.Regexp(`\.Release\.Revision|\b(rand[A-Z]\w+|uuidv4|now|(sha\d+|adler32)sum)\b|\.Chart\.(App)?Version|\.tag\b`)
 
 // nameVaries reports whether an object's name holds something that is new in each revision or version.
 func nameVaries(object *render.Object) bool {

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/outline"
 )
 
@@ -47,8 +48,8 @@ func checkChangedNumbers(p *pass) {
 }
 
 var (
-	versionKey   = lazyRegexp(`(?i)(tag|version|revision|commit|sha|release|branch|account(id)?)$`)
-	numberInText = lazyRegexp(`^\d*\.?\d+ ?[A-Za-z]*$`)
+	versionKey   = lazy.Regexp(`(?i)(tag|version|revision|commit|sha|release|branch|account(id)?)$`)
+	numberInText = lazy.Regexp(`^\d*\.?\d+ ?[A-Za-z]*$`)
 )
 
 func (p *pass) checkNumberSpellings(source *render.Source, node *yaml.Node, key render.Path) {

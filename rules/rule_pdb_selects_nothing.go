@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 func init() {
@@ -54,7 +55,7 @@ func checkBudgetSelectors(p *pass) {
 }
 
 // operatorPodField finds the fields by which a custom resource shows that an operator makes pods of it.
-var operatorPodField = lazyRegexp(`(?m)^\s+(replicas|instances|image|podTemplate|template|resources|size):`)
+var operatorPodField = lazy.Regexp(`(?m)^\s+(replicas|instances|image|podTemplate|template|resources|size):`)
 
 func (p *pass) mayCoverOtherPods(budget disruptionBudget) bool {
 	if p.Cluster != nil && slices.ContainsFunc(p.Cluster.Pods, func(pod corev1.Pod) bool { return budget.selects(pod.Namespace, pod.Labels) }) {

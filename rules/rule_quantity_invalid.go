@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 func init() {
@@ -72,7 +73,7 @@ func (p *pass) unparsableQuantity(object *render.Object, fault render.FieldFault
 	return finding.help("the API server rejects it; write a number and a suffix such as Mi or Gi, with no space")
 }
 
-var looseQuantity = lazyRegexp(`^[\s\p{Zs}]*(\d+(?:\.\d+)?|\d+,\d\d?)[\s\p{Zs}]*([A-Za-z]*)[\s\p{Zs}]*$`)
+var looseQuantity = lazy.Regexp(`^[\s\p{Zs}]*(\d+(?:\.\d+)?|\d+,\d\d?)[\s\p{Zs}]*([A-Za-z]*)[\s\p{Zs}]*$`)
 
 // meantQuantities returns what an invalid quantity may stand for, and whether that is beyond doubt.
 func meantQuantities(text string, cpu bool) (spellings []string, sure bool) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/actions"
 )
 
@@ -25,7 +26,7 @@ func init() {
 }
 
 // afterAction finds up to two characters between the end of an action and the end of its line.
-var afterAction = lazyRegexp("(?m)\\}\\}([\\])}\"'`;a-zA-Z]{1,2})[ \\t]*(?:#.*)?\\r?$")
+var afterAction = lazy.Regexp("(?m)\\}\\}([\\])}\"'`;a-zA-Z]{1,2})[ \\t]*(?:#.*)?\\r?$")
 
 func checkStrayText(p *pass) {
 	for t := range p.writtenOutlines {
@@ -103,4 +104,4 @@ func isInBlockScalar(text string) bool {
 	return false
 }
 
-var blockHeader = lazyRegexp(`(?:^-|:) +[|>][-+\d]*$`)
+var blockHeader = lazy.Regexp(`(?:^-|:) +[|>][-+\d]*$`)

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 func init() {
@@ -30,9 +31,9 @@ func init() {
 }
 
 var (
-	goExponent = lazyRegexp(`-?\d(?:\.\d+)?e\+\d\d`)
-	goBadVerb  = lazyRegexp(`%![a-zA-Z]?\([\w<\[]`)
-	goList     = lazyRegexp(`\[[^\s\[\],"']+(?: [^\s\[\],]+)+\]`)
+	goExponent = lazy.Regexp(`-?\d(?:\.\d+)?e\+\d\d`)
+	goBadVerb  = lazy.Regexp(`%![a-zA-Z]?\([\w<\[]`)
+	goList     = lazy.Regexp(`\[[^\s\[\],"']+(?: [^\s\[\],]+)+\]`)
 )
 
 func checkRawValues(p *pass) {

@@ -8,6 +8,7 @@ import (
 	"text/template/parse"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/outline"
 )
 
@@ -97,7 +98,7 @@ func isFilledConstant(word parse.Node) bool {
 }
 
 // zeroMatters are the fields for which 0 or false is not what Kubernetes assumes without them.
-var zeroMatters = lazyRegexp(`\b(replicas|minReplicaCount|idleReplicaCount|revisionHistoryLimit|backoffLimit|ttlSecondsAfterFinished|` +
+var zeroMatters = lazy.Regexp(`\b(replicas|minReplicaCount|idleReplicaCount|revisionHistoryLimit|backoffLimit|ttlSecondsAfterFinished|` +
 	`(successful|failed)JobsHistoryLimit|terminationGracePeriodSeconds|maxUnavailable|maxSurge|minAvailable|runAsUser|runAsGroup|fsGroup|` +
 	`stabilizationWindowSeconds|cooldownPeriod|automountServiceAccountToken|enableServiceLinks|allowPrivilegeEscalation|hostUsers): *$`)
 

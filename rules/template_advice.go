@@ -3,6 +3,8 @@ package rules
 import (
 	"regexp"
 	"strings"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // valuesAdvice explains the line at which a values file stops being YAML.
@@ -21,20 +23,20 @@ var engineAdvice = []struct {
 	pattern func() *regexp.Regexp
 	help    string
 }{
-	{lazyRegexp(`unexpected "}"`), "an action ends with two braces: }}"},
-	{lazyRegexp(`unexpected "\\\\"`), "an action runs before YAML is read, so the quotes inside it need no backslash"},
-	{lazyRegexp(`malformed character constant`), `strings in a template need double quotes: "text"`},
+	{lazy.Regexp(`unexpected "}"`), "an action ends with two braces: }}"},
+	{lazy.Regexp(`unexpected "\\\\"`), "an action runs before YAML is read, so the quotes inside it need no backslash"},
+	{lazy.Regexp(`malformed character constant`), `strings in a template need double quotes: "text"`},
 	{
-		lazyRegexp(`undefined variable "(\$(?:labels|value|externalLabels))"`),
+		lazy.Regexp(`undefined variable "(\$(?:labels|value|externalLabels))"`),
 		"if this {{ … }} is meant for Prometheus, print it as text: {{ `{{ $1 }}` }}",
 	},
-	{lazyRegexp(`wrong number of args for (include|tpl): want 2 got 1`), "$1 needs a context as its second argument, usually the dot"},
+	{lazy.Regexp(`wrong number of args for (include|tpl): want 2 got 1`), "$1 needs a context as its second argument, usually the dot"},
 	{
-		lazyRegexp(`incompatible types for comparison|expected int; got float64`),
+		lazy.Regexp(`incompatible types for comparison|expected int; got float64`),
 		"numbers are floats in values files and integers in templates; convert the value with int, or with toString to compare it with text",
 	},
-	{lazyRegexp(`expected string; got (?:float64|int64|bool)`), "the value is not text; convert it with toString, or quote it in the values"},
-	{lazyRegexp(`range can't iterate over`), "range needs a list or a map, and the values give a single value"},
+	{lazy.Regexp(`expected string; got (?:float64|int64|bool)`), "the value is not text; convert it with toString, or quote it in the values"},
+	{lazy.Regexp(`range can't iterate over`), "range needs a list or a map, and the values give a single value"},
 }
 
 func adviceOn(message string) string {

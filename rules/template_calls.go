@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/actions"
 )
 
@@ -14,9 +15,9 @@ import (
 
 var (
 	// failedChain is the field chain that the engine could not follow, and the step of it that failed.
-	failedChain  = lazyRegexp(`^(\$\w*|\([^:]*\))?((?:\.\w+)*): (?:nil pointer evaluating interface \{\}\.|can't evaluate field )(\w+)`)
-	variableName = lazyRegexp(`\$\w+`)
-	helperCalled = lazyRegexp(`\b(?:include|template)\s+"([^"]+)"\s+(.*)`)
+	failedChain  = lazy.Regexp(`^(\$\w*|\([^:]*\))?((?:\.\w+)*): (?:nil pointer evaluating interface \{\}\.|can't evaluate field )(\w+)`)
+	variableName = lazy.Regexp(`\$\w+`)
+	helperCalled = lazy.Regexp(`\b(?:include|template)\s+"([^"]+)"\s+(.*)`)
 )
 
 // emptyLookup finds a nil that comes from lookup, on the blamed line or through variables.
@@ -41,7 +42,7 @@ func (d *diagnosis) emptyLookup() bool {
 	return true
 }
 
-var lookupCall = lazyRegexp(`\blookup\s`)
+var lookupCall = lazy.Regexp(`\blookup\s`)
 
 // lookupBehind finds the call of lookup in some text, or in what its variables were last given before an offset.
 func (d *diagnosis) lookupBehind(text string, before int) (actions.Action, bool) {
@@ -95,7 +96,7 @@ func (d *diagnosis) wrongHelperArgument() bool {
 	return false
 }
 
-var helperWithRoot = lazyRegexp(`\b(?:include|template)\s+"[^"]*"\s+([.$])(?:$|[\s|)])`)
+var helperWithRoot = lazy.Regexp(`\b(?:include|template)\s+"[^"]*"\s+([.$])(?:$|[\s|)])`)
 
 func (d *diagnosis) isInHelper(place render.Location) bool {
 	return strings.HasPrefix(path.Base(place.File), "_")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/spelling"
 )
 
@@ -16,15 +17,15 @@ import (
 const inTpl = "in the text given to tpl, "
 
 var (
-	unknownRoot      = lazyRegexp(`^\$?\.(\w+)\.[.\w]+: nil pointer`)
-	missingRootField = lazyRegexp(`can't evaluate field (Values|Release|Chart|Files|Capabilities|Template) in type|` +
+	unknownRoot      = lazy.Regexp(`^\$?\.(\w+)\.[.\w]+: nil pointer`)
+	missingRootField = lazy.Regexp(`can't evaluate field (Values|Release|Chart|Files|Capabilities|Template) in type|` +
 		`^\.(Values|Release|Chart|Files|Capabilities|Template)\.(\w+)[.\w]*: nil pointer evaluating interface \{\}\.(\w+)`)
-	nilMap            = lazyRegexp(`^(?:` + inTpl + `)?\$?\.Values\.([.\w]+): nil pointer`)
-	notAMap           = lazyRegexp(`^\$?\.Values\.([.\w]+): can't evaluate field`)
-	helperWithDot     = lazyRegexp(`\b(?:include|template)\s+"[^"]*"\s+(\.)(?:$|[\s|)])`)
-	pipedTemplateCall = lazyRegexp(`^(template)\s+"[^"]*"\s+[.$]\s*\|`)
-	missingHelper     = lazyRegexp(`no template "([^"]+)" associated|template "([^"]+)" not defined`)
-	valuesReference   = lazyRegexp(`\$?\.Values\.([.\w]+)`)
+	nilMap            = lazy.Regexp(`^(?:` + inTpl + `)?\$?\.Values\.([.\w]+): nil pointer`)
+	notAMap           = lazy.Regexp(`^\$?\.Values\.([.\w]+): can't evaluate field`)
+	helperWithDot     = lazy.Regexp(`\b(?:include|template)\s+"[^"]*"\s+(\.)(?:$|[\s|)])`)
+	pipedTemplateCall = lazy.Regexp(`^(template)\s+"[^"]*"\s+[.$]\s*\|`)
+	missingHelper     = lazy.Regexp(`no template "([^"]+)" associated|template "([^"]+)" not defined`)
+	valuesReference   = lazy.Regexp(`\$?\.Values\.([.\w]+)`)
 )
 
 func (d *diagnosis) reboundDot() bool {

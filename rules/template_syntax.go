@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/spelling"
 )
 
@@ -51,7 +52,7 @@ func (d *diagnosis) missingEnd() bool {
 
 var (
 	builtInObjects    = []string{"Values", "Release", "Chart", "Files", "Capabilities", "Template"}
-	undefinedFunction = lazyRegexp(`function "(\w+)" not defined`)
+	undefinedFunction = lazy.Regexp(`function "(\w+)" not defined`)
 	// helm4Functions maps the functions that only Helm 4 has to the nearest one that both have.
 	helm4Functions  = map[string]string{"mustToYaml": "toYaml", "mustToToml": "toToml"}
 	commonFunctions = strings.Fields(`b64dec b64enc contains default dict empty fromJson fromYaml hasKey include indent index
@@ -88,7 +89,7 @@ func (d *diagnosis) unknownFunction() bool {
 	return true
 }
 
-var dashedKey = lazyRegexp(`((?:\$\w*)?(?:\.\w+)+-\w[-.\w]*)`)
+var dashedKey = lazy.Regexp(`((?:\$\w*)?(?:\.\w+)+-\w[-.\w]*)`)
 
 func (d *diagnosis) dashInKey() bool {
 	start, end, found := d.findOnLine(dashedKey())
@@ -108,7 +109,7 @@ func (d *diagnosis) dashInKey() bool {
 	return true
 }
 
-var curlyQuotes = lazyRegexp(`([“”‘’])`)
+var curlyQuotes = lazy.Regexp(`([“”‘’])`)
 
 func (d *diagnosis) curlyQuote() bool {
 	start, end, found := d.findOnLine(curlyQuotes())

@@ -7,16 +7,17 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/actions"
 )
 
 // The causes of invalid YAML that lie in a template's white space.
 
 var (
-	indentCall  = lazyRegexp(`\b(n?indent)\s+(\d+)`)
-	helperCall  = lazyRegexp(`\b(include|template|tpl|printf?|fail)\b`)
-	leadingKey  = lazyRegexp(`^\s*\n\s*(\w+:)`)
-	blockOutput = lazyRegexp(`\b(toYaml|toYamlPretty|toPrettyJson|toToml|include|Files\.Get|AsConfig)\b`)
+	indentCall  = lazy.Regexp(`\b(n?indent)\s+(\d+)`)
+	helperCall  = lazy.Regexp(`\b(include|template|tpl|printf?|fail)\b`)
+	leadingKey  = lazy.Regexp(`^\s*\n\s*(\w+:)`)
+	blockOutput = lazy.Regexp(`\b(toYaml|toYamlPretty|toPrettyJson|toToml|include|Files\.Get|AsConfig)\b`)
 )
 
 func (d *diagnosis) misindentedAction() bool {

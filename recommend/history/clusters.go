@@ -3,25 +3,25 @@ package history
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/chartfit/chartfit/recommend/history/internal/promapi"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 type label struct{ name, value string }
 
 // clusterLabel matches the external labels by which stores usually tell clusters apart.
-var clusterLabel = regexp.MustCompile(`(?i)(^|[_.])cluster([_.]?(name|u?id))?$|^(env|(deployment[_.])?environment([_.]name)?|(cloud[_.])?region|location|` +
+var clusterLabel = lazy.Regexp(`(?i)(^|[_.])cluster([_.]?(name|u?id))?$|^(env|(deployment[_.])?environment([_.]name)?|(cloud[_.])?region|location|` +
 	`datacenter|dc|tenant|tenant_id|__tenant_id__|vm_account_id|project_id|cloud[_.]account[_.]id)$`)
 
 func (s survey) addClusterLabels(found []label, labels map[string]string) []label {
 	for name, value := range labels {
 		is, seen := s.isClusterLabel[name]
 		if !seen {
-			is = clusterLabel.MatchString(name)
+			is = clusterLabel().MatchString(name)
 			s.isClusterLabel[name] = is
 		}
 		if is && !slices.Contains(found, label{name, value}) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // The API server makes a name from a prefix, cut to 58 characters, and five random ones.
@@ -19,31 +20,31 @@ const (
 )
 
 var (
-	nameCharacters = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*$`)
+	nameCharacters = lazy.Regexp(`^[a-z0-9][a-z0-9.-]*$`)
 
-	randomEnd      = regexp.MustCompile(random + `$`)
-	deploymentPod  = regexp.MustCompile(`^(.+)-` + hash + `{5,10}-` + random + `$`)
-	cronJobPod     = regexp.MustCompile(`^(.+)(-\d{8,10})(?:-\d+)?-` + random + `$`)
-	statefulSetPod = regexp.MustCompile(`^(.+)-\d{1,4}$`)
-	plainPod       = regexp.MustCompile(`^(.+)-` + random + `$`)
-	replicaSetName = regexp.MustCompile(`^(.+)-` + hash + `{1,10}$`)
-	cronJobRunName = regexp.MustCompile(`^(.+)-\d{8,10}$`)
+	randomEnd      = lazy.Regexp(random + `$`)
+	deploymentPod  = lazy.Regexp(`^(.+)-` + hash + `{5,10}-` + random + `$`)
+	cronJobPod     = lazy.Regexp(`^(.+)(-\d{8,10})(?:-\d+)?-` + random + `$`)
+	statefulSetPod = lazy.Regexp(`^(.+)-\d{1,4}$`)
+	plainPod       = lazy.Regexp(`^(.+)-` + random + `$`)
+	replicaSetName = lazy.Regexp(`^(.+)-` + hash + `{1,10}$`)
+	cronJobRunName = lazy.Regexp(`^(.+)-\d{8,10}$`)
 )
 
-// isValidName tests the length apart, since a counted repeat is slow to compile at every start.
+// isValidName tests the length apart, since a counted repeat is slow to compile.
 func isValidName(name string) bool {
 	const longestName = 253
-	return len(name) <= longestName && nameCharacters.MatchString(name)
+	return len(name) <= longestName && nameCharacters().MatchString(name)
 }
 
 // podPrefix is what a kind puts between its own name and the random characters: whole, and cut short.
-type podPrefix struct{ whole, cut *regexp.Regexp }
+type podPrefix struct{ whole, cut func() *regexp.Regexp }
 
 var (
-	replicaSetPrefix = podPrefix{regexp.MustCompile(`^-` + hash + `{5,10}-$`), regexp.MustCompile(`^(-` + hash + `{0,10})?$`)}
-	plainPrefix      = podPrefix{regexp.MustCompile(`^-$`), regexp.MustCompile(`^$`)}
-	jobPrefix        = podPrefix{regexp.MustCompile(`^-(\d{1,5}-)?$`), regexp.MustCompile(`^$`)}
-	cronJobPrefix    = podPrefix{regexp.MustCompile(`^-\d{8,10}-(\d{1,5}-)?$`), regexp.MustCompile(`^(-\d{0,10})?$`)}
+	replicaSetPrefix = podPrefix{lazy.Regexp(`^-` + hash + `{5,10}-$`), lazy.Regexp(`^(-` + hash + `{0,10})?$`)}
+	plainPrefix      = podPrefix{lazy.Regexp(`^-$`), lazy.Regexp(`^$`)}
+	jobPrefix        = podPrefix{lazy.Regexp(`^-(\d{1,5}-)?$`), lazy.Regexp(`^$`)}
+	cronJobPrefix    = podPrefix{lazy.Regexp(`^-\d{8,10}-(\d{1,5}-)?$`), lazy.Regexp(`^(-\d{0,10})?$`)}
 )
 
 // namedAfter reports whether a controller would give its pod, ReplicaSet or Job this object's name.
@@ -73,17 +74,17 @@ func namedAfter(object, controller render.ObjectID) bool {
 }
 
 func (p podPrefix) made(pod render.ObjectID, owner string) bool {
-	if pod.Kind != "Pod" || !randomEnd.MatchString(pod.Name) {
+	if pod.Kind != "Pod" || !randomEnd().MatchString(pod.Name) {
 		return false
 	}
 	prefix := pod.Name[:len(pod.Name)-randomLength]
 	rest, found := strings.CutPrefix(prefix, owner[:min(len(owner), longestPrefix)])
-	return found && (p.whole.MatchString(rest) || len(prefix) == longestPrefix && p.cut.MatchString(rest))
+	return found && (p.whole().MatchString(rest) || len(prefix) == longestPrefix && p.cut().MatchString(rest))
 }
 
 // stem is the pattern's first group, or "" if the name does not match.
-func stem(pattern *regexp.Regexp, name string) string {
-	if parts := pattern.FindStringSubmatch(name); parts != nil {
+func stem(pattern func() *regexp.Regexp, name string) string {
+	if parts := pattern().FindStringSubmatch(name); parts != nil {
 		return parts[1]
 	}
 	return ""
@@ -93,7 +94,7 @@ func stem(pattern *regexp.Regexp, name string) string {
 func likelyWorkload(object render.ObjectID) render.ObjectID {
 	for _, form := range []struct {
 		of, kind string
-		pattern  *regexp.Regexp
+		pattern  func() *regexp.Regexp
 	}{
 		{"ReplicaSet", "Deployment", replicaSetName}, {"Job", "CronJob", cronJobRunName},
 		{"Pod", "CronJob", cronJobPod}, {"Pod", "Deployment", deploymentPod},

@@ -3,11 +3,11 @@ package history
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/chartfit/chartfit/recommend/history/internal/promapi"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // restartRecord is the evidence of one replica's restarts.
@@ -132,7 +132,7 @@ func (r *reader) restartsOf(c *containerUsage) []time.Time {
 }
 
 // podUID finds a pod's uid in its containers' cgroup paths.
-var podUID = regexp.MustCompile(`pod[0-9a-f_-]{32,}`)
+var podUID = lazy.Regexp(`pod[0-9a-f_-]{32,}`)
 
 // restartsInUsage takes each later instance in one pod for a restart. A StatefulSet's new pod has the old
 // one's name, but another uid or image.
@@ -140,7 +140,7 @@ func (p *replica) restartsInUsage(scrapeInterval float64) (times []float64) {
 	instances := slices.DeleteFunc(p.workedInstances(), func(i *instance) bool { return i.id == "" })
 	for i := 1; i < len(instances); i++ {
 		old, next := instances[i-1], instances[i]
-		if next.id != old.id && next.image == old.image && podUID.FindString(next.id) == podUID.FindString(old.id) && next.last > old.last-longestGap {
+		if next.id != old.id && next.image == old.image && podUID().FindString(next.id) == podUID().FindString(old.id) && next.last > old.last-longestGap {
 			times = append(times, next.first)
 		}
 	}

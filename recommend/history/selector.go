@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // selector is the user's label matchers. They are parsed and written again, so they can only narrow a query.
@@ -14,7 +16,7 @@ type selector []matcher
 type matcher struct{ label, operator, value string }
 
 // A value may be bare, since a shell takes the quotes off cluster="prod". So may a name with dots.
-var matcherText = regexp.MustCompile(`^\s*([a-zA-Z_][\w.]*|"[a-zA-Z_][\w.]*")\s*(=~|!~|!=|=)\s*("(?:[^"\\]|\\.)*"|'[^']*'|[^\s,"'{}=“”‘’]*)\s*(?:,|$)`)
+var matcherText = lazy.Regexp(`^\s*([a-zA-Z_][\w.]*|"[a-zA-Z_][\w.]*")\s*(=~|!~|!=|=)\s*("(?:[^"\\]|\\.)*"|'[^']*'|[^\s,"'{}=“”‘’]*)\s*(?:,|$)`)
 
 func parseSelector(text string) (selector, error) {
 	rest := strings.TrimSpace(text)
@@ -23,7 +25,7 @@ func parseSelector(text string) (selector, error) {
 	}
 	var parsed selector
 	for strings.TrimSpace(rest) != "" {
-		parts := matcherText.FindStringSubmatch(rest)
+		parts := matcherText().FindStringSubmatch(rest)
 		if parts == nil {
 			return nil, fmt.Errorf(`the selector %q is not a list of label matchers, such as cluster="prod",region=~"eu-.*"`, text)
 		}

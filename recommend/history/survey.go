@@ -171,7 +171,7 @@ func jobOf(ownerChain []render.ObjectID) string {
 	if len(ownerChain) > 1 {
 		return ownerChain[1].Name
 	}
-	if parts := cronJobPod.FindStringSubmatch(ownerChain[0].Name); parts != nil {
+	if parts := cronJobPod().FindStringSubmatch(ownerChain[0].Name); parts != nil {
 		return parts[1] + parts[2]
 	}
 	return ownerChain[0].Name

@@ -3,10 +3,11 @@ package patch
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // addedCPULimitRatio is how many times the request a CPU limit is, where the chart forces one on us. It throttles no usual burst.
@@ -49,7 +50,7 @@ func (s *search) addCPULimits(proven proof) proof {
 // else from them: a heap size of `trimSuffix "Mi"` comes to nothing for 2Gi.
 func (s *search) keepUnits(proven proof) proof {
 	computed := func(p proof) []SideEffect {
-		return slices.DeleteFunc(s.sideEffects(p.patched), func(effect SideEffect) bool { return digest.MatchString(effect.After) })
+		return slices.DeleteFunc(s.sideEffects(p.patched), func(effect SideEffect) bool { return digest().MatchString(effect.After) })
 	}
 	effects := computed(proven)
 	if len(effects) == 0 {
@@ -72,4 +73,4 @@ func (s *search) keepUnits(proven proof) proof {
 	return other
 }
 
-var digest = regexp.MustCompile(`^[0-9a-f]{32,}$`)
+var digest = lazy.Regexp(`^[0-9a-f]{32,}$`)

@@ -2,23 +2,23 @@ package patch
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/render/internal/valuetree"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // candidate is a set of keys that a probe sets together: a resources block, or one key.
 type candidate []*valuesKey
 
 var (
-	blockName   = regexp.MustCompile(`(?i)resources$|^resources?([A-Z_-].*)?$`)
-	sizeName    = regexp.MustCompile(`(?i)cpu|mem(ory|[^a-z]|$|lim|req|mb|mi|gb|gi)`)
-	switchName  = regexp.MustCompile(`(?i)enabled?$|preset$|percent|utilization|target|threshold|name$|policy$|port$|replica`)
-	scalingName = regexp.MustCompile(`(?i)^m(in|ax)(imum)?$|m(in|ax).?(replica|pod|instance)|replicas?.?m(in|ax)|target|utili[sz]ation|cpu|memory|^value$`)
-	scalingPath = regexp.MustCompile(`(?i)autoscal|hpa|keda|scaledobject|scaling|m(in|ax).?replica|utili[sz]ation`)
+	blockName   = lazy.Regexp(`(?i)resources$|^resources?([A-Z_-].*)?$`)
+	sizeName    = lazy.Regexp(`(?i)cpu|mem(ory|[^a-z]|$|lim|req|mb|mi|gb|gi)`)
+	switchName  = lazy.Regexp(`(?i)enabled?$|preset$|percent|utilization|target|threshold|name$|policy$|port$|replica`)
+	scalingName = lazy.Regexp(`(?i)^m(in|ax)(imum)?$|m(in|ax).?(replica|pod|instance)|replicas?.?m(in|ax)|target|utili[sz]ation|cpu|memory|^value$`)
+	scalingPath = lazy.Regexp(`(?i)autoscal|hpa|keda|scaledobject|scaling|m(in|ax).?replica|utili[sz]ation`)
 )
 
 // block is the candidate for a key that may hold requests and limits.
@@ -56,13 +56,13 @@ func roleByName(key render.Path) role {
 	name := key[len(key)-1]
 	parent := strings.Join(key[max(0, len(key)-2):], ".")
 	switch {
-	case scalingName.MatchString(name) && slices.ContainsFunc(key, scalingPath.MatchString) && !slices.ContainsFunc(key, blockName.MatchString):
+	case scalingName().MatchString(name) && slices.ContainsFunc(key, scalingPath().MatchString) && !slices.ContainsFunc(key, blockName().MatchString):
 		return scalingRole
-	case switchName.MatchString(name):
+	case switchName().MatchString(name):
 		return noRole
-	case sizeName.MatchString(parent):
+	case sizeName().MatchString(parent):
 		return sizeRole
-	case blockName.MatchString(name):
+	case blockName().MatchString(name):
 		return blockRole
 	case name == requests || name == limits:
 		return sideRole
@@ -171,7 +171,7 @@ func (s *search) tracedCandidates(targets []*target) []candidate {
 				found = append(found, s.block(key))
 			}
 			for _, key := range inputsAt(actions, func(at render.Path) bool { return at.HasPrefix(t.container.ResourcesPath) }) {
-				if roleByName(key) != sizeRole && !switchName.MatchString(key[len(key)-1]) {
+				if roleByName(key) != sizeRole && !switchName().MatchString(key[len(key)-1]) {
 					found = append(found, s.block(key), s.side(key))
 				}
 			}

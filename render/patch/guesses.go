@@ -2,18 +2,18 @@ package patch
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 var (
 	// freeForm maps are printed whole, so a key that is added to one ends up in the manifest.
-	freeForm      = regexp.MustCompile(`(?i)labels$|annotations$|^env|env$|selector$|^image$|context$|probe$|affinity$`)
-	switchOfSizes = regexp.MustCompile(`(?i)^(enable|use|set|define|apply)?_?(resources|(resource_?)?(limits|requests))[._]?(enabled?|set)?$`)
-	overrideName  = regexp.MustCompile(`(?i)merge|overrid|container(spec|extra.*|config)?$`)
+	freeForm      = lazy.Regexp(`(?i)labels$|annotations$|^env|env$|selector$|^image$|context$|probe$|affinity$`)
+	switchOfSizes = lazy.Regexp(`(?i)^(enable|use|set|define|apply)?_?(resources|(resource_?)?(limits|requests))[._]?(enabled?|set)?$`)
+	overrideName  = lazy.Regexp(`(?i)merge|overrid|container(spec|extra.*|config)?$`)
 )
 
 // guessedCandidates try references such as $worker.resources, whose start is not known, below every
@@ -69,7 +69,7 @@ func (s *search) components(targets []*target) []render.Path {
 	}
 	s.walkValues(func(key render.Path, value any) {
 		table, ok := value.(map[string]any)
-		if !ok || slices.ContainsFunc(key, freeForm.MatchString) {
+		if !ok || slices.ContainsFunc(key, freeForm().MatchString) {
 			return
 		}
 		if table["image"] != nil || named(table["name"]) || named(key[len(key)-1]) || (read[key.String()] && !holdsOnlyMaps(table)) {
@@ -98,7 +98,7 @@ func (s *search) metricsCandidates() []candidate {
 	var found []candidate
 	s.walkValues(func(key render.Path, value any) {
 		list, isList := value.([]any)
-		if isList && len(list) == 0 && strings.HasSuffix(strings.ToLower(key[len(key)-1]), "metrics") && slices.ContainsFunc(key, scalingPath.MatchString) {
+		if isList && len(list) == 0 && strings.HasSuffix(strings.ToLower(key[len(key)-1]), "metrics") && slices.ContainsFunc(key, scalingPath().MatchString) {
 			found = append(found, single(s.newKey(&valuesKey{path: s.fromRoot(key), scaling: true, metrics: true})))
 		}
 	})
@@ -109,7 +109,7 @@ func (s *search) metricsCandidates() []candidate {
 func (s *search) overrideCandidates() []candidate {
 	var found []candidate
 	s.walkValues(func(key render.Path, value any) {
-		if _, isMap := value.(map[string]any); isMap && overrideName.MatchString(key[len(key)-1]) && !slices.ContainsFunc(key, freeForm.MatchString) {
+		if _, isMap := value.(map[string]any); isMap && overrideName().MatchString(key[len(key)-1]) && !slices.ContainsFunc(key, freeForm().MatchString) {
 			found = append(found, s.block(key.Child("resources")))
 		}
 	})
@@ -121,7 +121,7 @@ func (s *search) resourceSwitches() []render.Path {
 	var found []render.Path
 	s.walkValues(func(key render.Path, value any) {
 		if on, isSwitch := value.(bool); isSwitch && !on &&
-			(switchOfSizes.MatchString(key[len(key)-1]) || switchOfSizes.MatchString(strings.Join(key[max(0, len(key)-2):], "."))) {
+			(switchOfSizes().MatchString(key[len(key)-1]) || switchOfSizes().MatchString(strings.Join(key[max(0, len(key)-2):], "."))) {
 			found = append(found, s.fromRoot(key))
 		}
 	})

@@ -3,12 +3,12 @@ package patch
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // valuesKey is a key that holds one number, or might.
@@ -37,8 +37,8 @@ type valuesKey struct {
 }
 
 var (
-	quantityText = regexp.MustCompile(`^(\d*\.?\d+)([mkMGT]|[KMGT]i)?$`)
-	upperName    = regexp.MustCompile(`(?i)limit|max`)
+	quantityText = lazy.Regexp(`^(\d*\.?\d+)([mkMGT]|[KMGT]i)?$`)
+	upperName    = lazy.Regexp(`(?i)limit|max`)
 )
 
 // keyAt returns the key at a path, or nil if no number can stand there. unit is for a key that has no value.
@@ -60,7 +60,7 @@ func (s *search) newKey(k *valuesKey) *valuesKey {
 		return nil
 	case nil:
 	case string:
-		if parts := quantityText.FindStringSubmatch(current); parts != nil {
+		if parts := quantityText().FindStringSubmatch(current); parts != nil {
 			k.unit, k.quoted = parts[2], true
 		} else if current != "" && !isTemplate(current) && !startsWithDigit(current) {
 			return nil
@@ -68,7 +68,7 @@ func (s *search) newKey(k *valuesKey) *valuesKey {
 	default:
 		k.unit = ""
 	}
-	k.order = btoi(slices.ContainsFunc(k.path[max(0, len(k.path)-2):], upperName.MatchString))
+	k.order = btoi(slices.ContainsFunc(k.path[max(0, len(k.path)-2):], upperName().MatchString))
 	s.keys[name] = k
 	return k
 }

@@ -3,10 +3,11 @@ package patch
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // keyFormula is how a key reaches a slot: the slot's value is slope × the key's number + offset.
@@ -36,10 +37,10 @@ func (s *search) probe(keys []*valuesKey) map[*target]reading {
 	return s.view(s.chart.Probe(s.overlay(settings)))
 }
 
-var digits = regexp.MustCompile(`^\d+`)
+var digits = lazy.Regexp(`^\d+`)
 
 func leadingNumber(text string) int {
-	n, _ := strconv.Atoi(digits.FindString(text))
+	n, _ := strconv.Atoi(digits().FindString(text))
 	return n
 }
 

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // role is what a key may hold.
@@ -87,7 +87,7 @@ type treeReader struct {
 }
 
 var (
-	lastKey       = regexp.MustCompile(`(\w+):[ \t"']*\s*$`)
+	lastKey       = lazy.Regexp(`(\w+):[ \t"']*\s*$`)
 	rolesByOutput = map[string]role{
 		"resources": blockRole, requests: sideRole, limits: sideRole, cpu: sizeRole, memory: sizeRole,
 		"minReplicas": scalingRole, "maxReplicas": scalingRole, "minReplicaCount": scalingRole, "maxReplicaCount": scalingRole,
@@ -105,7 +105,7 @@ func (r *treeReader) list(list *parse.ListNode, dot chain) {
 		case *parse.TextNode:
 			const longestKey = 64
 			after = noRole
-			if key := lastKey.FindSubmatch(node.Text[max(0, len(node.Text)-longestKey):]); key != nil {
+			if key := lastKey().FindSubmatch(node.Text[max(0, len(node.Text)-longestKey):]); key != nil {
 				after = rolesByOutput[string(key[1])]
 			}
 		case *parse.ActionNode:
@@ -198,7 +198,7 @@ func follow(from chain, keys []parse.Node) chain {
 }
 
 func (r *treeReader) note(c chain, printedAs role) {
-	if len(c.steps) == 0 || switchName.MatchString(c.steps[len(c.steps)-1]) && printedAs == blockRole {
+	if len(c.steps) == 0 || switchName().MatchString(c.steps[len(c.steps)-1]) && printedAs == blockRole {
 		return
 	}
 	named := noRole

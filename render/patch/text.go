@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,10 +8,11 @@ import (
 
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/render/internal/valuetree"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/render/patch/internal/yamledit"
 )
 
-var valuesInText = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
+var valuesInText = lazy.Regexp(`\.Values((?:\.\w+)+)`)
 
 // keysInText lists the keys that a tpl string names. It is run by the chart in whose values it stands.
 func (s *search) keysInText(key render.Path, text string) []render.Path {
@@ -23,7 +23,7 @@ func (s *search) keysInText(key render.Path, text string) []render.Path {
 		}
 	}
 	var keys []render.Path
-	for _, match := range valuesInText.FindAllStringSubmatch(text, -1) {
+	for _, match := range valuesInText().FindAllStringSubmatch(text, -1) {
 		keys = append(keys, slices.Concat(scope, strings.Split(match[1][1:], ".")))
 	}
 	return keys
@@ -43,7 +43,7 @@ func (s *search) textCandidates() []candidate {
 		text, ok := value.(string)
 		switch {
 		case !ok:
-		case blockName.MatchString(key[len(key)-1]) && !switchName.MatchString(key[len(key)-1]):
+		case blockName().MatchString(key[len(key)-1]) && !switchName().MatchString(key[len(key)-1]):
 			add(key, len(key))
 		case strings.Contains(text, "image") && strings.Contains(text, "name"):
 			valuetree.Walk(readText(text), slices.Clone(key), func(inner render.Path, value any) {
@@ -99,12 +99,12 @@ func readText(text string) any {
 }
 
 var (
-	actionLine = regexp.MustCompile(`(?m)^[ \t]*\{\{[^{}\n]*\}\}[ \t]*$`)
-	action     = regexp.MustCompile(`\{\{.*?\}\}`)
+	actionLine = lazy.Regexp(`(?m)^[ \t]*\{\{[^{}\n]*\}\}[ \t]*$`)
+	action     = lazy.Regexp(`\{\{.*?\}\}`)
 )
 
 // hideActions makes a template read as YAML, with every byte in its place.
 func hideActions(text string) string {
-	text = actionLine.ReplaceAllStringFunc(text, func(line string) string { return strings.Repeat("#", len(line)) })
-	return action.ReplaceAllStringFunc(text, func(call string) string { return strings.Repeat("x", len(call)) })
+	text = actionLine().ReplaceAllStringFunc(text, func(line string) string { return strings.Repeat("#", len(line)) })
+	return action().ReplaceAllStringFunc(text, func(call string) string { return strings.Repeat("x", len(call)) })
 }

@@ -3,7 +3,6 @@ package capacity
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 func isFinished(pod *corev1.Pod) bool {
@@ -99,7 +99,7 @@ func possibleControllers(pod *corev1.Pod) []render.ObjectID {
 }
 
 // cronJobPodName is a CronJob's name, the minute of the run, and five random letters.
-var cronJobPodName = regexp.MustCompile(`^(.+-\d{8,10})-[a-z0-9]{5}$`)
+var cronJobPodName = lazy.Regexp(`^(.+-\d{8,10})-[a-z0-9]{5}$`)
 
 // formerJob names the Job that a pod with no owner has outlived, or returns "".
 func formerJob(pod *corev1.Pod) string {
@@ -107,7 +107,7 @@ func formerJob(pod *corev1.Pod) string {
 		return ""
 	}
 	job := cmp.Or(pod.Labels[batchv1.JobNameLabel], pod.Labels["job-name"])
-	if match := cronJobPodName.FindStringSubmatch(pod.Name); job == "" && match != nil {
+	if match := cronJobPodName().FindStringSubmatch(pod.Name); job == "" && match != nil {
 		return match[1]
 	}
 	return job

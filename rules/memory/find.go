@@ -229,12 +229,12 @@ func (r *reader) isMeantFor(pool Pool) bool {
 
 func (p *program) runsIn(c *render.Container) bool {
 	return p.known != nil && c.Role != render.Init && !isCompanion(c) &&
-		(p.known.MatchString(imageName(c)+" "+c.Name) || (len(c.Command) > 0 && p.known.MatchString(c.Command[0])))
+		(p.known().MatchString(imageName(c)+" "+c.Name) || (len(c.Command) > 0 && p.known().MatchString(c.Command[0])))
 }
 
 func isCompanion(c *render.Container) bool {
 	name, _, _ := strings.Cut(imageName(c), ":")
-	return companion.MatchString(name + " " + c.Name)
+	return companion().MatchString(name + " " + c.Name)
 }
 
 // imageName is the last part of the image's path, with its tag.
@@ -249,8 +249,8 @@ func (r *reader) defaultSize() (defaultSize, bool) {
 		words = append(words, path.Base(p.value))
 	}
 	words = append(words, strings.Join(words, " "))
-	anyMatch := func(pattern *regexp.Regexp, texts ...string) bool {
-		return pattern != nil && slices.ContainsFunc(texts, pattern.MatchString)
+	anyMatch := func(pattern func() *regexp.Regexp, texts ...string) bool {
+		return pattern != nil && slices.ContainsFunc(texts, pattern().MatchString)
 	}
 	variables := slices.Collect(maps.Keys(r.env))
 	for _, byDefault := range defaultSizes {

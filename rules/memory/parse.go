@@ -2,18 +2,19 @@ package memory
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 var (
 	// word is a name or a value in a line of options, of a script or of a configuration file, with the = that may follow it.
-	word      = regexp.MustCompile(`[^\s"'\\;,={}]+=?`)
-	reference = regexp.MustCompile(`\$(?:\(\w+\)|\{\w+\})`)
+	word      = lazy.Regexp(`[^\s"'\\;,={}]+=?`)
+	reference = lazy.Regexp(`\$(?:\(\w+\)|\{\w+\})`)
 	// joined is a flag with no gap before its value.
-	joined = regexp.MustCompile(`^((?:-J)?-Xm[xs]|-m)(\d+[kKmMgGtT]?)$`)
-	amount = regexp.MustCompile(`^(?i)(\d*\.?\d+|\d+\.)(?:b|([kmgt])(i?b?))?$`)
+	joined = lazy.Regexp(`^((?:-J)?-Xm[xs]|-m)(\d+[kKmMgGtT]?)$`)
+	amount = lazy.Regexp(`^(?i)(\d*\.?\d+|\d+\.)(?:b|([kmgt])(i?b?))?$`)
 )
 
 // pair is a name and the word after it.
@@ -34,13 +35,13 @@ func (r *reader) pairs(first string, sources ...source) []pair {
 			at := s
 			line, usesLimit := r.expand(line)
 			at.isLimit = s.isLimit || usesLimit
-			for _, text := range word.FindAllString(line, -1) {
+			for _, text := range word().FindAllString(line, -1) {
 				p := pair{name: strings.TrimRight(previous, "=:"), gap: " ", value: text, source: at, line: number}
 				if gap := previous[len(p.name):]; gap != "" {
 					p.gap = strings.Replace(gap, ":", ": ", 1)
 				}
 				if found = append(found, p); text[0] == '-' {
-					if parts := joined.FindStringSubmatch(text); parts != nil {
+					if parts := joined().FindStringSubmatch(text); parts != nil {
 						found = append(found, pair{name: parts[1], value: parts[2], source: at, line: number})
 					}
 				}
@@ -58,7 +59,7 @@ func (r *reader) expand(line string) (expanded string, usesLimit bool) {
 	if !strings.Contains(line, "$") {
 		return line, false
 	}
-	expanded = reference.ReplaceAllStringFunc(line, func(ref string) string {
+	expanded = reference().ReplaceAllStringFunc(line, func(ref string) string {
 		value := r.env[ref[2:len(ref)-1]]
 		if value.text == "" || len(value.text) > len("9223372036854775807") {
 			return ref
@@ -75,7 +76,7 @@ func (f form) read(value string) float64 {
 	if f.hex {
 		whole, _ := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(value), "0x"), 16, 64)
 		number = float64(whole)
-	} else if parts := amount.FindStringSubmatch(value); parts != nil {
+	} else if parts := amount().FindStringSubmatch(value); parts != nil {
 		number, _ = strconv.ParseFloat(parts[1], 64)
 		if parts[2] == "" {
 			number *= f.unit
@@ -93,7 +94,7 @@ func (f form) read(value string) float64 {
 // write spells a size in the style of another value.
 func (f form) write(bytes float64, like string) string {
 	mebibytes := math.Ceil(bytes / mebibyte)
-	switch parts := amount.FindStringSubmatch(like); {
+	switch parts := amount().FindStringSubmatch(like); {
 	case f.hex:
 		return "0x" + strings.ToUpper(strconv.FormatInt(int64(mebibytes*mebibyte), 16))
 	case parts != nil && parts[2] == strings.ToLower(parts[2]) && parts[2] != "":

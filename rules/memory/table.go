@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Setting adds a row to the table of settings.
@@ -26,7 +28,7 @@ type Setting struct {
 
 // Validate reports what makes no sense in the setting.
 func (s Setting) Validate() error {
-	if word.FindString(s.Name) != s.Name || plainName(s.Name) == "" {
+	if word().FindString(s.Name) != s.Name || plainName(s.Name) == "" {
 		return fmt.Errorf("name %q is not one word, such as cache-size", s.Name)
 	}
 	if s.unit() <= 0 {
@@ -48,7 +50,7 @@ type program struct {
 	// mostPercent is the largest share of the limit that leaves it room for its other memory, and room what a new limit gives it.
 	mostPercent, room float64
 	// known matches the name of its image, container or command. It is nil for a language's runtime, which runs under any name.
-	known *regexp.Regexp
+	known func() *regexp.Regexp
 	// image is text that the whole image must contain.
 	image              string
 	heap, soft, shared bool
@@ -60,21 +62,21 @@ var (
 	// GOMEMLIMIT covers the runtime's stacks and metadata too, so it needs less room.
 	goRuntime = &program{mostPercent: 95, room: 1.25, heap: true, soft: true}
 	// A database needs more: for its connections, and Redis for the pages that change while it saves.
-	redis     = &program{mostPercent: 90, room: 1.5, known: regexp.MustCompile(`redis|valkey|keydb`)}
-	postgres  = &program{mostPercent: 80, room: 1.5, known: regexp.MustCompile(`postg|timescale|pgvector|patroni|spilo`), shared: true}
-	mysql     = &program{mostPercent: 85, room: 1.5, known: regexp.MustCompile(`mysql|mariadb|percona`)}
-	mongo     = &program{mostPercent: 80, room: 1.5, known: regexp.MustCompile(`mongo`)}
-	memcached = &program{mostPercent: 95, room: 1.25, known: regexp.MustCompile(`memcached`)}
-	varnish   = &program{mostPercent: 90, room: 1.5, known: regexp.MustCompile(`varnish`)}
+	redis     = &program{mostPercent: 90, room: 1.5, known: lazy.Regexp(`redis|valkey|keydb`)}
+	postgres  = &program{mostPercent: 80, room: 1.5, known: lazy.Regexp(`postg|timescale|pgvector|patroni|spilo`), shared: true}
+	mysql     = &program{mostPercent: 85, room: 1.5, known: lazy.Regexp(`mysql|mariadb|percona`)}
+	mongo     = &program{mostPercent: 80, room: 1.5, known: lazy.Regexp(`mongo`)}
+	memcached = &program{mostPercent: 95, room: 1.25, known: lazy.Regexp(`memcached`)}
+	varnish   = &program{mostPercent: 90, room: 1.5, known: lazy.Regexp(`varnish`)}
 	// These refuse work near their setting, the collector from about 70% of it.
-	rabbitMQ  = &program{mostPercent: 90, room: 1.5, known: regexp.MustCompile(`rabbitmq`), threshold: true}
-	collector = &program{mostPercent: 95, room: 1.6, known: regexp.MustCompile(`otel|opentelemetry`), threshold: true}
+	rabbitMQ  = &program{mostPercent: 90, room: 1.5, known: lazy.Regexp(`rabbitmq`), threshold: true}
+	collector = &program{mostPercent: 95, room: 1.6, known: lazy.Regexp(`otel|opentelemetry`), threshold: true}
 	// A JVM's heap is at least its initial size, whatever share of the limit it would otherwise take.
 	initialHeap = &program{mostPercent: 90, room: 1.25}
 	buffers     = &program{mostPercent: 100, room: 1, extra: true}
 
 	// companion matches what runs beside a program, often under its name and with its files.
-	companion = regexp.MustCompile(`exporter|metrics|sentinel|operator|proxy|backup|bouncer|reload`)
+	companion = lazy.Regexp(`exporter|metrics|sentinel|operator|proxy|backup|bouncer|reload`)
 )
 
 // form is one way to write a program's setting.
@@ -140,23 +142,23 @@ type defaultSize struct {
 	setAside int64
 	isJVM    bool
 	// A container runs the program if its image's name, its command line, a word of that or one of its variables matches.
-	image, command, variable *regexp.Regexp
+	image, command, variable func() *regexp.Regexp
 }
 
 // defaultSizes are tried in order.
 var defaultSizes = []defaultSize{
 	{program: mongo, text: "MongoDB's default cache", percent: 50, setAside: gibibyte,
-		image: regexp.MustCompile(`^(percona-server-)?mongo(db)?(-sharded|-\w+-server)?(:|$)`), command: regexp.MustCompile(`^mongod$`)},
+		image: lazy.Regexp(`^(percona-server-)?mongo(db)?(-sharded|-\w+-server)?(:|$)`), command: lazy.Regexp(`^mongod$`)},
 	// RabbitMQ 4 raised this to 60%. The lower share is safe for both.
-	{program: rabbitMQ, text: "RabbitMQ's default watermark", percent: 40, image: regexp.MustCompile(`^rabbitmq(:|$)`)},
-	{program: runtime, text: "Elasticsearch's default heap", percent: 50, image: regexp.MustCompile(`^elasticsearch(:|$)`)},
-	{program: runtime, text: "Keycloak's default heap", percent: 70, image: regexp.MustCompile(`^keycloak(:|$)`)},
+	{program: rabbitMQ, text: "RabbitMQ's default watermark", percent: 40, image: lazy.Regexp(`^rabbitmq(:|$)`)},
+	{program: runtime, text: "Elasticsearch's default heap", percent: 50, image: lazy.Regexp(`^elasticsearch(:|$)`)},
+	{program: runtime, text: "Keycloak's default heap", percent: 70, image: lazy.Regexp(`^keycloak(:|$)`)},
 	{program: runtime, text: "the JVM's default heap", percent: 25, isJVM: true,
-		image: regexp.MustCompile(`(^|[^a-z])((open)?j(dk|re)|java|jvm|temurin|(amazon)?corretto|zulu|spring(boot)?|tomcat|jetty|wildfly)([^a-z]|$)` +
+		image: lazy.Regexp(`(^|[^a-z])((open)?j(dk|re)|java|jvm|temurin|(amazon)?corretto|zulu|spring(boot)?|tomcat|jetty|wildfly)([^a-z]|$)` +
 			`|^(cp-)?(jenkins|sonarqube|kafka|zookeeper|cassandra|solr|logstash|opensearch|nexus3|trino|flink|spark|nifi|neo4j|activemq|metabase)(:|$)`),
-		command: regexp.MustCompile(`^(java|catalina\.sh)$`), variable: regexp.MustCompile(`^(JAVA|JVM|JDK|CATALINA|SPRING)_|(JAVA|JVM)\w*(OPTS|OPTIONS|ARGS|FLAGS)`)},
+		command: lazy.Regexp(`^(java|catalina\.sh)$`), variable: lazy.Regexp(`^(JAVA|JVM|JDK|CATALINA|SPRING)_|(JAVA|JVM)\w*(OPTS|OPTIONS|ARGS|FLAGS)`)},
 	{program: runtime, text: ".NET's default heap", percent: 75,
-		image: regexp.MustCompile(`dotnet|aspnet`), command: regexp.MustCompile(`^dotnet$`), variable: regexp.MustCompile(`^(DOTNET|ASPNETCORE)_`)},
+		image: lazy.Regexp(`dotnet|aspnet`), command: lazy.Regexp(`^dotnet$`), variable: lazy.Regexp(`^(DOTNET|ASPNETCORE)_`)},
 	{program: runtime, text: "Node.js's default heap", percent: 50,
-		image: regexp.MustCompile(`^node(js)?(:|$)`), command: regexp.MustCompile(`^node |^(npm|yarn|pnpm|\S+\.[cm]?js)$`), variable: regexp.MustCompile(`^NODE_(ENV|OPTIONS)$`)},
+		image: lazy.Regexp(`^node(js)?(:|$)`), command: lazy.Regexp(`^node |^(npm|yarn|pnpm|\S+\.[cm]?js)$`), variable: lazy.Regexp(`^NODE_(ENV|OPTIONS)$`)},
 }

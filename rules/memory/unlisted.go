@@ -2,16 +2,16 @@ package memory
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 var (
-	memoryName = regexp.MustCompile(`cache|heap|buffer|(^|[-.]|max)mem`)
+	memoryName = lazy.Regexp(`cache|heap|buffer|(^|[-.]|max)mem`)
 	// otherName is a size on disk, a time in minutes, or the resources of some other pod.
-	otherName = regexp.MustCompile(`disk|file|volume|ttl|time|[-.]age|interval|period|duration|expir|valid|cpu|request|^memory$`)
+	otherName = lazy.Regexp(`disk|file|volume|ttl|time|[-.]age|interval|period|duration|expir|valid|cpu|request|^memory$`)
 )
 
 // leastUnlisted leaves out small sizes, and most times in minutes, which are written like mebibytes.
@@ -37,7 +37,7 @@ func Unlisted(release *render.Release, workload *render.Workload, container *ren
 			continue
 		}
 		name := plainName(p.name)
-		if _, listed := r.formOf(p.name); !listed && memoryName.MatchString(name) && !otherName.MatchString(name) {
+		if _, listed := r.formOf(p.name); !listed && memoryName().MatchString(name) && !otherName().MatchString(name) {
 			if text, bytes = p.name+p.gap+p.value, size; p.source.isSecret() {
 				text = "a size in " + p.source.object.ObjectID.String()
 			}

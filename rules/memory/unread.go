@@ -2,19 +2,19 @@ package memory
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 var (
-	optionsVariable = regexp.MustCompile(`(JAVA|JVM|CATALINA|NODE|HEAP)\w*_(OPTS|OPTIONS|ARGS|FLAGS)$`)
+	optionsVariable = lazy.Regexp(`(JAVA|JVM|CATALINA|NODE|HEAP)\w*_(OPTS|OPTIONS|ARGS|FLAGS)$`)
 	// settingsName tells a volume of settings from one of passwords or certificates.
-	settingsName     = regexp.MustCompile(`(?i)conf|cnf`)
+	settingsName     = lazy.Regexp(`(?i)conf|cnf`)
 	configuredByFile = []*program{redis, postgres, mysql, mongo, rabbitMQ, collector}
 )
 
@@ -23,7 +23,7 @@ var (
 func Unread(release *render.Release, workload *render.Workload, container *render.Container) string {
 	r := newReader(release, workload, container, nil)
 	for _, name := range slices.Sorted(maps.Keys(r.env)) {
-		if _, isSetting := table[plainName(name)]; (isSetting || optionsVariable.MatchString(name)) && !r.canRead(name) {
+		if _, isSetting := table[plainName(name)]; (isSetting || optionsVariable().MatchString(name)) && !r.canRead(name) {
 			return "the variable " + name
 		}
 	}
@@ -34,7 +34,7 @@ func Unread(release *render.Release, workload *render.Workload, container *rende
 	}
 	for _, mount := range r.mounts() {
 		for _, name := range r.unreadSources(r.volume(mount.Name)) {
-			if settingsName.MatchString(name + " " + mount.Name + " " + mount.MountPath) {
+			if settingsName().MatchString(name + " " + mount.Name + " " + mount.MountPath) {
 				return "the volume " + mount.Name
 			}
 		}

@@ -6,18 +6,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/report"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules"
 )
 
 var (
-	archiveVersion  = regexp.MustCompile(`-v?\d+\.\d+\.\d+[^/]*\.tgz(/|$)`)
-	trailingComment = regexp.MustCompile(`\s+#.*`)
+	archiveVersion  = lazy.Regexp(`-v?\d+\.\d+\.\d+[^/]*\.tgz(/|$)`)
+	trailingComment = lazy.Regexp(`\s+#.*`)
 )
 
 // Identity says what a finding is about, with no line number, path or amount. The names are
@@ -31,7 +31,7 @@ func Identity(f rules.Finding, names ...string) string {
 		what = f.Key.String()
 	}
 	if what == "" {
-		what = strings.Join(strings.Fields(trailingComment.ReplaceAllString(f.Location.Text, "")), " ")
+		what = strings.Join(strings.Fields(trailingComment().ReplaceAllString(f.Location.Text, "")), " ")
 	}
 	return digest(f.Rule, string(f.Severity), f.Object.Kind, WithoutNames(f.Object.Name, names...), WithoutNames(f.Container, names...), what)
 }
@@ -39,7 +39,7 @@ func Identity(f rules.Finding, names ...string) string {
 // WithoutNames takes names out of a text, wherever they stand as whole words, with the dashes that join them.
 func WithoutNames(text string, names ...string) string {
 	words := func(text string) string {
-		return "-" + strings.ReplaceAll(separators.ReplaceAllString(text, "-"), "-", "--") + "-"
+		return "-" + strings.ReplaceAll(separators().ReplaceAllString(text, "-"), "-", "--") + "-"
 	}
 	text = words(text)
 	for _, name := range slices.SortedFunc(slices.Values(names), func(a, b string) int { return len(b) - len(a) }) {
@@ -50,7 +50,7 @@ func WithoutNames(text string, names ...string) string {
 	return strings.Trim(text, "-")
 }
 
-var separators = regexp.MustCompile(`[^\pL\pN]+`)
+var separators = lazy.Regexp(`[^\pL\pN]+`)
 
 // Fingerprint gives each finding its fingerprint, from its Identity, its chart and its file. Paths
 // count from root, the repository, so that the working directory does not matter.
@@ -74,7 +74,7 @@ func Portable(path, root string) string {
 			}
 		}
 	}
-	return archiveVersion.ReplaceAllString(path, ".tgz$1")
+	return archiveVersion().ReplaceAllString(path, ".tgz$1")
 }
 
 func digest(parts ...string) string {

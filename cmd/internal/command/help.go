@@ -3,12 +3,13 @@ package command
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // urfave/cli's own help puts no example first, and sorts flags and their headings by the alphabet.
@@ -65,7 +66,7 @@ const commonHeading = "Common flags:"
 var sharedCategories = []string{releaseCategory, valuesCategory, historyCategory, loginCategory, liveCategory, remoteCategory, limitCategory}
 
 // flagClutter is the second spelling of a repeatable flag, and the default of a switch.
-var flagClutter = regexp.MustCompile(` \[ -.*? \]| \(default: false\)`)
+var flagClutter = lazy.Regexp(` \[ -.*? \]| \(default: false\)`)
 
 func printHelp(w io.Writer, _ string, subject any) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -129,7 +130,7 @@ func printCommandHelp(w io.Writer, command *cli.Command) {
 			fmt.Fprintf(w, "\n%s\n", heading)
 		}
 		for _, flag := range flags[heading] {
-			fmt.Fprintf(w, "   %s\n", flagClutter.ReplaceAllString(flag.String(), ""))
+			fmt.Fprintf(w, "   %s\n", flagClutter().ReplaceAllString(flag.String(), ""))
 		}
 	}
 }

@@ -12,9 +12,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/cmd/internal/suggest"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 const (

@@ -15,9 +15,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/cmd/internal/safefile"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Name is the name of the file.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Release is one installation of a chart. In paths, $chart stands for the chart's folder and $name for that folder's name.

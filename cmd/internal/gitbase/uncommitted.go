@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // copyUncommitted copies the ignored files and submodules below the work tree's name current to the base's name old.

@@ -20,7 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Store is a Service that answers Prometheus' queries.

@@ -3,21 +3,22 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 var (
-	markup = regexp.MustCompile("[\\\\`*_\\[\\]{}|~$#!]|%[\\pL\\d\"]|^[-+=/]")
+	markup = lazy.Regexp("[\\\\`*_\\[\\]{}|~$#!]|%[\\pL\\d\"]|^[-+=/]")
 	html   = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 	// Forges look for mentions, references, addresses and emoji after they have undone escapes.
 	// A zero-width space behind the first character is what stops them.
-	autolink   = regexp.MustCompile(`(?i)@\S|#\d|\bGH-\d|://|\bwww\.|:[a-z][a-z0-9_+-]*:`)
-	listNumber = regexp.MustCompile(`^(\d+)([.)] )`)
+	autolink   = lazy.Regexp(`(?i)@\S|#\d|\bGH-\d|://|\bwww\.|:[a-z][a-z0-9_+-]*:`)
+	listNumber = lazy.Regexp(`^(\d+)([.)] )`)
 	// A report may be printed into a CI log, where the runner obeys "::" at the start of a line, and "##[" anywhere.
-	logCommand = regexp.MustCompile(`^([\s\pZ\p{Cf}]*)::`)
-	backticks  = regexp.MustCompile("`+")
+	logCommand = lazy.Regexp(`^([\s\pZ\p{Cf}]*)::`)
+	backticks  = lazy.Regexp("`+")
 )
 
 const zeroWidthSpace = "\u200b"
@@ -38,9 +39,9 @@ func Prose(text string) string {
 }
 
 func escape(text string) string {
-	text = autolink.ReplaceAllStringFunc(text, func(match string) string { return match[:1] + zeroWidthSpace + match[1:] })
-	text = markup.ReplaceAllString(html.Replace(text), `\$0`)
-	text = listNumber.ReplaceAllString(text, `$1\$2`)
+	text = autolink().ReplaceAllStringFunc(text, func(match string) string { return match[:1] + zeroWidthSpace + match[1:] })
+	text = markup().ReplaceAllString(html.Replace(text), `\$0`)
+	text = listNumber().ReplaceAllString(text, `$1\$2`)
 	return strings.ReplaceAll(text, zeroWidthSpace, "&#8203;")
 }
 
@@ -61,14 +62,14 @@ func Code(text string) string {
 func Block(language, text string) string {
 	lines := strings.Split(strings.TrimRight(text, "\r\n"), "\n")
 	for i, line := range lines {
-		lines[i] = logCommand.ReplaceAllString(oneLine(strings.TrimSuffix(line, "\r")), "$1: :")
+		lines[i] = logCommand().ReplaceAllString(oneLine(strings.TrimSuffix(line, "\r")), "$1: :")
 	}
 	fence := fenceFor(text, 3)
 	return fence + language + "\n" + strings.Join(lines, "\n") + "\n" + fence + "\n"
 }
 
 func fenceFor(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		least = max(least, len(run)+1)
 	}
 	return strings.Repeat("`", least)

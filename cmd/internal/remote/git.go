@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // scpForm is git's user@host:path.

@@ -19,7 +19,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Chart names a chart that is not on disk.

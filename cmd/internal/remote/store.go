@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Store keeps pulled charts: for one run, and those of a fixed version in a cache. Its methods may be

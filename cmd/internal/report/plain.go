@@ -2,15 +2,16 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // CI runners obey ##[command] and ##vso[command] anywhere in a log, and ::command at the start of a line.
 var (
-	bracketCommand = regexp.MustCompile(`#(#(?:vso)?\[)`)
-	colonCommand   = regexp.MustCompile(`(?m)^([\s\p{Zs}]*):(:)`)
+	bracketCommand = lazy.Regexp(`#(#(?:vso)?\[)`)
+	colonCommand   = lazy.Regexp(`(?m)^([\s\p{Zs}]*):(:)`)
 )
 
 // Plain makes a chart's text safe on one line of a terminal or a CI log: control characters,
@@ -29,5 +30,5 @@ func spellOut(text, kept string) string {
 			plain.WriteRune(r)
 		}
 	}
-	return colonCommand.ReplaceAllString(bracketCommand.ReplaceAllString(plain.String(), "<U+0023>$1"), "$1<U+003A>$2")
+	return colonCommand().ReplaceAllString(bracketCommand().ReplaceAllString(plain.String(), "<U+0023>$1"), "$1<U+003A>$2")
 }

@@ -49,7 +49,7 @@ func TestTextKeepsChartTextFromTerminalsAndRunners(t *testing.T) {
 				t.Errorf("%q stands in\n%s", forbidden, &text)
 			}
 		}
-		if colonCommand.MatchString(text.String()) || strings.Contains(text.String(), "\x1b") != color {
+		if colonCommand().MatchString(text.String()) || strings.Contains(text.String(), "\x1b") != color {
 			t.Errorf("with color %t:\n%s", color, &text)
 		}
 	}

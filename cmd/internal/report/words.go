@@ -2,10 +2,11 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Plural writes a count with its noun, such as "2 errors".
@@ -27,13 +28,13 @@ func FirstFew(items []string, most int) []string {
 	return append(slices.Clip(items[:most]), fmt.Sprintf("and %d more", len(items)-most))
 }
 
-var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var shellSafe = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 
 // ShellWords joins words so that a POSIX shell reads each as it is.
 func ShellWords(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !shellSafe.MatchString(word) {
+		if quoted[i] = word; !shellSafe().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

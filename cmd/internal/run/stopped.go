@@ -9,6 +9,7 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/estate"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules"
 )
 
@@ -31,10 +32,10 @@ func stoppedFinding(r estate.Release, stopped *worker.StoppedError) rules.Findin
 }
 
 // suspects are the actions that can run long, the likeliest first.
-var suspects = []*regexp.Regexp{
-	regexp.MustCompile(`\{\{(?:[^}/]*[^\w.$"])?(?:until|untilStep|seq|repeat) `),
-	regexp.MustCompile(`\{\{-?\s*range\b`),
-	regexp.MustCompile(`\{\{(?:[^}/]*[^\w.$"])?(?:include|template|tpl) `),
+var suspects = []func() *regexp.Regexp{
+	lazy.Regexp(`\{\{(?:[^}/]*[^\w.$"])?(?:until|untilStep|seq|repeat) `),
+	lazy.Regexp(`\{\{-?\s*range\b`),
+	lazy.Regexp(`\{\{(?:[^}/]*[^\w.$"])?(?:include|template|tpl) `),
 }
 
 // suspectIn guesses from a template's text where it was stopped, since the worker tells only the file.
@@ -46,7 +47,7 @@ func suspectIn(file string) (render.Location, bool) {
 	}
 	data, _ := os.ReadFile(file) // no text has no suspects
 	for _, suspect := range suspects {
-		if at := suspect.FindIndex(data); at != nil {
+		if at := suspect().FindIndex(data); at != nil {
 			lines := strings.Split(string(data[:at[0]]), "\n")
 			return render.Location{File: file, Line: len(lines), Column: utf8.RuneCountInString(lines[len(lines)-1]) + 1}, true
 		}

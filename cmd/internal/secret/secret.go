@@ -3,13 +3,13 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules"
 )
 
@@ -22,9 +22,9 @@ const shortest = 4
 const credentialName = `(?i:pas+w(?:or)?d|passphrase|secret|token|(?:api|access|secret|private)[_-]?key)`
 
 var (
-	credentialKey = regexp.MustCompile(credentialName + `$`)
+	credentialKey = lazy.Regexp(credentialName + `$`)
 	// An action, a map or a block's sign is not a value.
-	credentialLine = regexp.MustCompile(`(?m)([\w.-]*` + credentialName + `["']?:[\t\p{Zs}]*)("(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*'|[^\s\p{Zs}{\[|>#][^\r\n]*)`)
+	credentialLine = lazy.Regexp(`(?m)([\w.-]*` + credentialName + `["']?:[\t\p{Zs}]*)("(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*'|[^\s\p{Zs}{\[|>#][^\r\n]*)`)
 )
 
 // Hider hides the credentials of one release.
@@ -89,8 +89,8 @@ var ruleWords = sync.OnceValue(func() map[string]bool {
 // Source is Text for lines of YAML. It also hides what follows a key that is named like a credential,
 // since the key may be misplaced, the value escaped, or the file one that does not parse.
 func (h Hider) Source(text string) string {
-	return credentialLine.ReplaceAllStringFunc(h.Text(text), func(match string) string {
-		parts := credentialLine.FindStringSubmatch(match)
+	return credentialLine().ReplaceAllStringFunc(h.Text(text), func(match string) string {
+		parts := credentialLine().FindStringSubmatch(match)
 		key, value := parts[1], parts[2]
 		word, _, _ := strings.Cut(strings.Trim(value, `"'`), " #")
 		if isReference(key) || len(word) < shortest || strings.Contains(word, "{{") || slices.Contains([]string{"true", "false", "null"}, word) {

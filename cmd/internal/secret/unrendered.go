@@ -4,20 +4,20 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 var (
-	secretKind   = regexp.MustCompile(`^\s*["']?Secret\b`)
-	secretData   = regexp.MustCompile(`(?m)^(?:data|stringData):`)
-	literalEntry = regexp.MustCompile(`(?m)^ +[\w.-]+: +["']?([^\s"'{|>#][^\r\n"'{]*)`)
-	valuesRead   = regexp.MustCompile(`\.Values((?:\.\w+)+)`)
+	secretKind   = lazy.Regexp(`^\s*["']?Secret\b`)
+	secretData   = lazy.Regexp(`(?m)^(?:data|stringData):`)
+	literalEntry = lazy.Regexp(`(?m)^ +[\w.-]+: +["']?([^\s"'{|>#][^\r\n"'{]*)`)
+	valuesRead   = lazy.Regexp(`\.Values((?:\.\w+)+)`)
 )
 
 // found collects values to hide.
@@ -32,7 +32,7 @@ func unrenderedValues(release *render.Release) []string {
 			for _, key := range reads {
 				f.add(key.Lookup(release.Values), true)
 			}
-			for _, entry := range literalEntry.FindAllStringSubmatch(data, -1) {
+			for _, entry := range literalEntry().FindAllStringSubmatch(data, -1) {
 				f.add(entry[1], true)
 			}
 		})
@@ -49,7 +49,7 @@ func (f *found) add(value any, isSecret bool) {
 	case map[string]any:
 		for key, inner := range value {
 			_, isText := inner.(string)
-			f.add(inner, !isReference(key) && (isSecret || isText && credentialKey.MatchString(key)))
+			f.add(inner, !isReference(key) && (isSecret || isText && credentialKey().MatchString(key)))
 		}
 	case []any:
 		for _, inner := range value {
@@ -87,7 +87,7 @@ func (f *found) addMisspelt(release *render.Release) {
 			if _, isMap := value.(map[string]any); isMap && len(at) < deepest {
 				visit(value, at.Child(name))
 			}
-			if !isText || len(text) < shortest || credentialKey.MatchString(name) {
+			if !isText || len(text) < shortest || credentialKey().MatchString(name) {
 				continue
 			}
 			read := secretKeys[at.String()]
@@ -96,7 +96,7 @@ func (f *found) addMisspelt(release *render.Release) {
 			}
 			misspells := func(meant string) bool { return isMisspelling(name, meant) }
 			for other, theirs := range table {
-				if theirs, _ := theirs.(string); misspells(other) && (credentialKey.MatchString(other) || release.Redact(theirs) != theirs) {
+				if theirs, _ := theirs.(string); misspells(other) && (credentialKey().MatchString(other) || release.Redact(theirs) != theirs) {
 					f.add(text, !isReference(other))
 				}
 			}
@@ -121,7 +121,7 @@ func isMisspelling(a, b string) bool {
 // declaresSecret finds the key first, since an expression is slow on the whole of a long template.
 func declaresSecret(document string) bool {
 	rest, found := strings.CutPrefix(document, "kind:")
-	for !found || !secretKind.MatchString(rest) {
+	for !found || !secretKind().MatchString(rest) {
 		if _, rest, found = strings.Cut(rest, "\nkind:"); !found {
 			return false
 		}
@@ -138,12 +138,12 @@ func eachSecretTemplate(release *render.Release, visit func(data string, reads [
 				if !declaresSecret(document) {
 					continue
 				}
-				at := secretData.FindStringIndex(document)
+				at := secretData().FindStringIndex(document)
 				if at == nil {
 					continue
 				}
 				var reads []render.Path
-				for _, read := range valuesRead.FindAllStringSubmatch(document[at[1]:], -1) {
+				for _, read := range valuesRead().FindAllStringSubmatch(document[at[1]:], -1) {
 					reads = append(reads, member.Scope.Child(strings.Split(read[1][1:], ".")...))
 				}
 				visit(document[at[1]:], reads)

@@ -1,18 +1,18 @@
 package suppress
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 var (
-	commentPattern = regexp.MustCompile(`((?:^|\s)#+|\{\{-?\s*/\*)[\s\p{Zs}]*(chartfit: ?ignore)\b(.*)`)
-	onlyComment    = regexp.MustCompile(`^\s*(#.*|\{\{-?\s*/\*.*\*/\s*-?\}\})?\s*$`)
-	ruleList       = regexp.MustCompile(`^\s*([\w-]+(?:\s*,\s*[\w-]+)*):?(.*)`)
-	expiry         = regexp.MustCompile(`(?i)[\s(]expires(?:=([^\s:,)]*)|:? ?(\d{4}-[\d-]*))[:,)]?`)
+	commentPattern = lazy.Regexp(`((?:^|\s)#+|\{\{-?\s*/\*)[\s\p{Zs}]*(chartfit: ?ignore)\b(.*)`)
+	onlyComment    = lazy.Regexp(`^\s*(#.*|\{\{-?\s*/\*.*\*/\s*-?\}\})?\s*$`)
+	ruleList       = lazy.Regexp(`^\s*([\w-]+(?:\s*,\s*[\w-]+)*):?(.*)`)
+	expiry         = lazy.Regexp(`(?i)[\s(]expires(?:=([^\s:,)]*)|:? ?(\d{4}-[\d-]*))[:,)]?`)
 )
 
 // Comment is one rule of a chartfit:ignore comment.
@@ -39,7 +39,7 @@ func Comments(source *render.Source) []Comment {
 			comment.Foreign = source.Packaged
 			comments = append(comments, comment)
 		}
-		if waiting < len(comments) && !onlyComment.MatchString(line) {
+		if waiting < len(comments) && !onlyComment().MatchString(line) {
 			for ; waiting < len(comments); waiting++ {
 				comments[waiting].Line = i + 1
 			}
@@ -49,7 +49,7 @@ func Comments(source *render.Source) []Comment {
 }
 
 func parseLine(line string) []Comment {
-	match := commentPattern.FindStringSubmatchIndex(line)
+	match := commentPattern().FindStringSubmatchIndex(line)
 	if match == nil {
 		return nil
 	}
@@ -58,12 +58,12 @@ func parseLine(line string) []Comment {
 		rest, _, _ = strings.Cut(rest, "*/")
 	}
 	at := render.Location{Column: utf8.RuneCountInString(line[:start]) + 1, Width: match[5] - start, Text: line}
-	parts := ruleList.FindStringSubmatch(strings.Join(strings.Fields(rest), " "))
+	parts := ruleList().FindStringSubmatch(strings.Join(strings.Fields(rest), " "))
 	if parts == nil {
 		return []Comment{{Location: at}}
 	}
 	reason, expires := parts[2], ""
-	if date := expiry.FindStringSubmatch(reason); date != nil { // before or after the reason
+	if date := expiry().FindStringSubmatch(reason); date != nil { // before or after the reason
 		reason, expires = strings.Replace(reason, date[0], "", 1), date[1]+date[2]
 	}
 	var comments []Comment

@@ -7,10 +7,11 @@ package reads
 import (
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Chart is a chart or a subchart under one alias.
@@ -143,7 +144,7 @@ func (a *analysis) runCharts(charts []Chart, contexts []*value) {
 	}
 }
 
-var valuesReference = regexp.MustCompile(`\.Values((?:\.\w+)*)`)
+var valuesReference = lazy.Regexp(`\.Values((?:\.\w+)*)`)
 
 // runTplTexts runs every string that could reach tpl with every dot that tpl is given.
 func (a *analysis) runTplTexts(contexts []*value, texts func() []string) {
@@ -184,7 +185,7 @@ func (a *analysis) runTplTexts(contexts []*value, texts func() []string) {
 // useReferences reads the keys named in strings that may parse only when joined to others.
 func (a *analysis) useReferences(fragments []string, dot *value) {
 	for _, fragment := range fragments {
-		for _, match := range valuesReference.FindAllString(fragment, -1) {
+		for _, match := range valuesReference().FindAllString(fragment, -1) {
 			a.use(a.chain(dot, strings.Split(match[1:], ".")))
 		}
 	}

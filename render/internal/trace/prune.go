@@ -3,11 +3,12 @@ package trace
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template"
 	"text/template/parse"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // File is one use of a template in a render.
@@ -77,8 +78,8 @@ func (r *Recorder) Rewrite(files []File, values map[string]any, whole bool) {
 
 var (
 	errLeftOut = errors.New("a part that was left out is needed")
-	leftOut    = regexp.MustCompile(errLeftOut.Error() + `|no template "(.*?)" associated|template "(.*?)" not defined`)
-	callInTpl  = regexp.MustCompile(`(?:include|template)\s+"([^"]+)"`)
+	leftOut    = lazy.Regexp(errLeftOut.Error() + `|no template "(.*?)" associated|template "(.*?)" not defined`)
+	callInTpl  = lazy.Regexp(`(?:include|template)\s+"([^"]+)"`)
 )
 
 // Omitted stands where an arm was left out, and stops a render that gets there.
@@ -86,7 +87,7 @@ func (*Recorder) Omitted() (string, error) { return "", errLeftOut }
 
 // LeftOut reports whether a render failed for want of what Rewrite left out, and not of a define that the chart itself lacks.
 func (r *Recorder) LeftOut(err error) bool {
-	match := leftOut.FindStringSubmatch(err.Error())
+	match := leftOut().FindStringSubmatch(err.Error())
 	return match != nil && (match[0] == errLeftOut.Error() || r.defines[match[1]+match[2]] != nil)
 }
 
@@ -135,7 +136,7 @@ func (p pruner) nameIn(value any) {
 	switch value := value.(type) {
 	case string:
 		if strings.Contains(value, "{{") {
-			for _, call := range callInTpl.FindAllStringSubmatch(value, -1) {
+			for _, call := range callInTpl().FindAllStringSubmatch(value, -1) {
 				p.name(call[1])
 			}
 		}

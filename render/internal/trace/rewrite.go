@@ -2,11 +2,12 @@ package trace
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"text/template/parse"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 const (
@@ -149,13 +150,13 @@ func (w *rewriter) list(list *parse.ListNode, scope, previous *site) {
 	}
 }
 
-var leadingKey = regexp.MustCompile(`^\s*([\w-]+):`)
+var leadingKey = lazy.Regexp(`^\s*([\w-]+):`)
 
 func (w *rewriter) branch(keyword string, s *site, branch *parse.BranchNode) {
 	s.pipe = branch.Pipe
 	if len(branch.List.Nodes) > 0 && s.kind != rangeSite {
 		if text, ok := branch.List.Nodes[0].(*parse.TextNode); ok {
-			if match := leadingKey.FindSubmatch(text.Text); match != nil {
+			if match := leadingKey().FindSubmatch(text.Text); match != nil {
 				s.guards = string(match[1])
 			}
 		}

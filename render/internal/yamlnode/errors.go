@@ -1,31 +1,32 @@
 package yamlnode
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
-var errorLine = regexp.MustCompile(`yaml: (?:line (\d+): )?(.*)`)
+var errorLine = lazy.Regexp(`yaml: (?:line (\d+): )?(.*)`)
 
 // Problems that the parser, unlike the scanner, reports on a line counted from 0.
-var parserProblem = regexp.MustCompile(`^did not find expected (key|'-'|node content|',' or|<document start>)`)
+var parserProblem = lazy.Regexp(`^did not find expected (key|'-'|node content|',' or|<document start>)`)
 
 // Explain turns the error of Helm's YAML parser for text into the line at fault and the cause.
 func Explain(text string, err error) (line int, cause string) {
-	match := errorLine.FindStringSubmatch(err.Error())
+	match := errorLine().FindStringSubmatch(err.Error())
 	if match == nil {
 		return 1, err.Error()
 	}
 	line, _ = strconv.Atoi(match[1])
 	cause = match[2]
 	switch {
-	case parserProblem.MatchString(cause):
+	case parserProblem().MatchString(cause):
 		line++
 	case cause == "could not find expected ':'" || cause == "found unexpected end of stream":
 		// Helm's parser names the line where it gave up; this one names where the key or the quote began.
 		if _, err := Parse(text); err != nil {
-			if match := errorLine.FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
+			if match := errorLine().FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
 				line, _ = strconv.Atoi(match[1])
 			}
 		}

@@ -3,10 +3,11 @@
 package actions
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Action is the bytes [Start, End) of a template, from "{{" to "}}".
@@ -22,16 +23,16 @@ type Action struct {
 const literal = `"(?:[^"\\\n]|\\.)*"|` + "`[^`]*`" + `|'(?:[^'\\\n]|\\.)'`
 
 var (
-	whole       = regexp.MustCompile(`(?s)\{\{-?[\s\pZ]*/\*.*?\*/[\s\pZ]*-?\}\}|\{\{(?:` + literal + `|.)*?\}\}`)
-	literals    = regexp.MustCompile(literal)
-	firstWord   = regexp.MustCompile(`^\w+`)
-	declaration = regexp.MustCompile(`^\$\w+\s*:?=`)
+	whole       = lazy.Regexp(`(?s)\{\{-?[\s\pZ]*/\*.*?\*/[\s\pZ]*-?\}\}|\{\{(?:` + literal + `|.)*?\}\}`)
+	literals    = lazy.Regexp(literal)
+	firstWord   = lazy.Regexp(`^\w+`)
+	declaration = lazy.Regexp(`^\$\w+\s*:?=`)
 )
 
 // Scan lists the actions of a template in order.
 func Scan(text string) []Action {
 	var found []Action
-	for _, span := range whole.FindAllStringIndex(text, -1) {
+	for _, span := range whole().FindAllStringIndex(text, -1) {
 		action := Action{Start: span[0], End: span[1]}
 		body := text[span[0]+2 : span[1]-2]
 		body, action.TrimsLeft = strings.CutPrefix(body, "-")
@@ -44,7 +45,7 @@ func Scan(text string) []Action {
 }
 
 // Word is the keyword or function that the action starts with, or "".
-func (a Action) Word() string { return firstWord.FindString(a.Body) }
+func (a Action) Word() string { return firstWord().FindString(a.Body) }
 
 // IsComment reports whether the action is a comment.
 func (a Action) IsComment() bool { return strings.HasPrefix(a.Body, "/*") }
@@ -56,13 +57,13 @@ func (a Action) Opens() bool {
 
 // Prints reports whether the action writes a value.
 func (a Action) Prints() bool {
-	return !a.Opens() && !a.IsComment() && !declaration.MatchString(a.Body) &&
+	return !a.Opens() && !a.IsComment() && !declaration().MatchString(a.Body) &&
 		!slices.Contains([]string{"else", "end", "break", "continue"}, a.Word())
 }
 
 // IsQuoted reports whether a byte of the template lies in one of the action's string literals.
 func (a Action) IsQuoted(offset int) bool {
-	return slices.ContainsFunc(literals.FindAllStringIndex(a.Body, -1), func(span []int) bool {
+	return slices.ContainsFunc(literals().FindAllStringIndex(a.Body, -1), func(span []int) bool {
 		return a.BodyStart+span[0] <= offset && offset < a.BodyStart+span[1]
 	})
 }

@@ -3,12 +3,12 @@
 package invisible
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules/internal/actions"
 )
 
@@ -102,11 +102,11 @@ const blank = `[ \t\pZ\p{Cf}\x02]`
 
 var (
 	// The parts of a line: indentation with list dashes, then perhaps a key with the gap after its colon.
-	linePattern = regexp.MustCompile(`^(` + blank + `*(?:-` + blank + `+)*)` +
+	linePattern = lazy.Regexp(`^(` + blank + `*(?:-` + blank + `+)*)` +
 		`(?:("[^"]*"|'[^']*'|[^ #"'{\[][^ ]*?) *:(` + blank + `+|$))?`)
-	blockHeader = regexp.MustCompile(`^[|>][-+\d]*` + blank + `*(?:#.*)?$`)
-	configFile  = regexp.MustCompile(`\.(ya?ml|json|toml|ini|conf|cfg|properties|env|sh|py)$`)
-	onlyBlank   = regexp.MustCompile(`^` + blank + `*$`)
+	blockHeader = lazy.Regexp(`^[|>][-+\d]*` + blank + `*(?:#.*)?$`)
+	configFile  = lazy.Regexp(`\.(ya?ml|json|toml|ini|conf|cfg|properties|env|sh|py)$`)
+	onlyBlank   = lazy.Regexp(`^` + blank + `*$`)
 )
 
 // block is a literal or folded scalar, whose lines are data.
@@ -123,10 +123,10 @@ func inStructure(text string) []Hit {
 		start := next
 		next += len(line)
 		line = strings.TrimRight(line, "\r\n")
-		parts := linePattern.FindStringSubmatchIndex(line)
+		parts := linePattern().FindStringSubmatchIndex(line)
 		indentation, rest := line[:parts[3]], line[parts[1]:]
 		spaces := len(line) - len(strings.TrimLeft(line, " "))
-		isEmpty := onlyBlank.MatchString(line)
+		isEmpty := onlyBlank().MatchString(line)
 		if open != nil && (spaces > open.indent || isEmpty && !In(line) || strings.HasPrefix(line[spaces:], string(rune(silent)))) {
 			if open.isConfig {
 				hits = collect(hits, indentation, start, "the indentation", Is)
@@ -143,10 +143,10 @@ func inStructure(text string) []Hit {
 			hits = collect(hits, key, start+parts[4], "a key", misplacedIn(key))
 			hits = collect(hits, line[parts[6]:parts[7]], start+parts[6], "the gap after a key", Is)
 		}
-		if blockHeader.MatchString(rest) {
+		if blockHeader().MatchString(rest) {
 			header, _, _ := strings.Cut(rest, "#")
 			hits = collect(hits, header, start+parts[1], "the gap after a key", Is)
-			open = &block{utf8.RuneCountInString(indentation), configFile.MatchString(strings.Trim(key, `"'`))}
+			open = &block{utf8.RuneCountInString(indentation), configFile().MatchString(strings.Trim(key, `"'`))}
 			if key == "" {
 				open.indent = spaces
 			}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 var (

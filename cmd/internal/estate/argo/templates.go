@@ -13,8 +13,8 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	sigsyaml "sigs.k8s.io/yaml"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // templates fills in the strings of an ApplicationSet: as Go templates, or by plain replacement.

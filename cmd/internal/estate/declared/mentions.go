@@ -6,7 +6,7 @@ import (
 
 	"github.com/gobwas/glob"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 var (

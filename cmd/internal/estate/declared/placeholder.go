@@ -3,8 +3,8 @@ package declared
 import (
 	"slices"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // PlaceholderText stands in a string for a value from outside git.

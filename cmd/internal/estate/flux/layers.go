@@ -10,8 +10,8 @@ import (
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
 	"github.com/chartfit/chartfit/cmd/internal/estate/kustomize"
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // patchID tells one written patch from another.

@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // builtKey is the key that only the output of `helmfile build` has.

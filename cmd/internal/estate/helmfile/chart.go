@@ -12,7 +12,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // gitChart is a chart in a git repository, as in git::https://example.com/charts.git@web?ref=v1.

@@ -16,8 +16,8 @@ import (
 	"github.com/Masterminds/sprig/v3"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // pureFunctions are those of helmfile that need no context. Those that would run a program, contact a

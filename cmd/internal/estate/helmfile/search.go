@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/cmd/internal/suggest"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 var (

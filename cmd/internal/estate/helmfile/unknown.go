@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // The names, for --values-source, of what helmfile takes from its caller.

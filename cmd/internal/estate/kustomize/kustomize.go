@@ -20,8 +20,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Builder builds the folders of one repository, and keeps what they share.

@@ -11,8 +11,8 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
-	"github.com/chartfit/chartfit/cmd/internal/lazy"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // copyPatches copies the three kinds of patch, in the order in which kustomize applies them.

@@ -3,7 +3,6 @@ package job
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/verdict"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules"
 	"github.com/chartfit/chartfit/rules/capacity"
 )
@@ -151,8 +151,8 @@ func differences(before, after *render.Release) (found []Difference) {
 }
 
 var (
-	exponentForm = regexp.MustCompile(`\b\d(\.\d+)?e\+\d\d\b`)
-	checksum     = regexp.MustCompile(`^[0-9a-f]{32,128}$`)
+	exponentForm = lazy.Regexp(`\b\d(\.\d+)?e\+\d\d\b`)
+	checksum     = lazy.Regexp(`^[0-9a-f]{32,128}$`)
 )
 
 // meansTheSame compares a field's own text. Quotes, how a large number is spelt and a checksum of other fields do not count.
@@ -161,10 +161,10 @@ func meansTheSame(a, b *yaml.Node) bool {
 		switch {
 		case node == nil || node.ShortTag() == "!!null":
 			return ""
-		case checksum.MatchString(node.Value):
+		case checksum().MatchString(node.Value):
 			return "a checksum"
 		}
-		return exponentForm.ReplaceAllStringFunc(node.Value, func(number string) string {
+		return exponentForm().ReplaceAllStringFunc(node.Value, func(number string) string {
 			value, _ := strconv.ParseFloat(number, 64) // the pattern admits only numbers
 			return strconv.FormatFloat(value, 'f', -1, 64)
 		})

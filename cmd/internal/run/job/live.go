@@ -2,7 +2,6 @@ package job
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"sigs.k8s.io/yaml"
@@ -11,6 +10,7 @@ import (
 	"github.com/chartfit/chartfit/cmd/internal/worker"
 	"github.com/chartfit/chartfit/recommend"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 	"github.com/chartfit/chartfit/rules"
 )
 
@@ -83,12 +83,12 @@ func withoutSecrets(release *render.Release, object *render.Object, text string)
 }
 
 // variable is an environment variable with its value, as yaml.Marshal prints one.
-var variable = regexp.MustCompile(`name: (\S+)\n\s+value:`)
+var variable = lazy.Regexp(`name: (\S+)\n\s+value:`)
 
 // forInstalled says why an installed release has no patch, if that is so. It gets none that repeats a Secret's value, as a list may.
 func (in RecommendInput) forInstalled(release *render.Release, report *recommend.Report, options recommend.Options) (*recommend.Report, error) {
 	patch, err := yaml.Marshal(report.Patch)
-	switch text := variable.ReplaceAllString(string(patch), "$1:"); {
+	switch text := variable().ReplaceAllString(string(patch), "$1:"); {
 	case err == nil && secret.In(release).Source(text) != text:
 		if report, err = recommend.Recommend(nil, release, in.Usage, options); err == nil {
 			report.Notes = append(report.Notes, "There is no patch, since it would repeat a Secret's value. In the repository that deploys it, --write makes the edit.")

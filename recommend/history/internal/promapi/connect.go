@@ -9,7 +9,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 	yaml "go.yaml.in/yaml/v2" // the version that Prometheus's configuration types are written for
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 const defaultTimeout = time.Minute
@@ -93,8 +93,8 @@ func parseAddress(text string) (*url.URL, error) {
 }
 
 var (
-	yamlExcerpt = regexp.MustCompile(" `[^`]*`| '[^']*'| \"[^\"]*\"")
-	yamlGoType  = regexp.MustCompile(`field (\S+) not found in type \S+`)
+	yamlExcerpt = lazy.Regexp(" `[^`]*`| '[^']*'| \"[^\"]*\"")
+	yamlGoType  = lazy.Regexp(`field (\S+) not found in type \S+`)
 )
 
 func loadSettings(path string) (*settings, error) {
@@ -108,7 +108,7 @@ func loadSettings(path string) (*settings, error) {
 	}
 	if err := yaml.UnmarshalStrict(content, s); err != nil {
 		// The parser quotes the values that it cannot take, and those may be secrets.
-		reason := yamlGoType.ReplaceAllString(yamlExcerpt.ReplaceAllString(err.Error(), ""), "unknown key $1")
+		reason := yamlGoType().ReplaceAllString(yamlExcerpt().ReplaceAllString(err.Error(), ""), "unknown key $1")
 		reason = strings.TrimPrefix(strings.TrimPrefix(reason, "yaml: "), "unmarshal errors:")
 		return nil, fmt.Errorf("%s is not a Prometheus HTTP client configuration: %s", path, secrets{}.quote(reason, nil))
 	}
@@ -141,10 +141,10 @@ func (s *settings) apply(server Server) error {
 	return nil
 }
 
-var headerLine = regexp.MustCompile(`^([\w-]+)\s*[:=]\s*([[:print:]]*)$`)
+var headerLine = lazy.Regexp(`^([\w-]+)\s*[:=]\s*([[:print:]]*)$`)
 
 func (s *settings) addHeader(line string) error {
-	parts := headerLine.FindStringSubmatch(strings.TrimSpace(line))
+	parts := headerLine().FindStringSubmatch(strings.TrimSpace(line))
 	if parts == nil {
 		return errors.New(`a header for Prometheus must look like "Name: value"`)
 	}

@@ -10,12 +10,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // failure is a query that went wrong. It wraps no cause, since a cause may hold credentials.
@@ -45,9 +46,9 @@ const cloudflareTimeout = 524
 
 var (
 	// sizeLimit matches how Prometheus, Thanos, Mimir, Cortex and VictoriaMetrics word their limits on one query.
-	sizeLimit = regexp.MustCompile(`(?i)too many (samples|points|chunks|series)|too (large|big)|exceed|not enough memory|` +
+	sizeLimit = lazy.Regexp(`(?i)too many (samples|points|chunks|series)|too (large|big)|exceed|not enough memory|` +
 		`limit .*violated|hit the max|resource ?exhausted|search\.max(Samples|Unique|Points|Series|Export|QueryDuration)|timed out in`)
-	rateLimit = regexp.MustCompile(`(?i)\brate[ -]?(limit|exceeded)|quota|too many (outstanding )?requests|maxConcurrent`)
+	rateLimit = lazy.Regexp(`(?i)\brate[ -]?(limit|exceeded)|quota|too many (outstanding )?requests|maxConcurrent`)
 )
 
 func (c *Client) fail(format string, arguments ...any) *failure {
@@ -110,9 +111,9 @@ func (c *Client) refused(response *http.Response, body []byte, answer answer) *f
 	}
 	failed := c.fail("%s", text)
 	failed.status = status
-	busy := status == http.StatusTooManyRequests || rateLimit.MatchString(reason)
+	busy := status == http.StatusTooManyRequests || rateLimit().MatchString(reason)
 	slow := status == http.StatusGatewayTimeout || status == cloudflareTimeout || answer.errorType == "timeout"
-	failed.tooLarge = !denied && !busy && (slow || status == http.StatusRequestEntityTooLarge || sizeLimit.MatchString(reason))
+	failed.tooLarge = !denied && !busy && (slow || status == http.StatusRequestEntityTooLarge || sizeLimit().MatchString(reason))
 	failed.transient = !denied && !failed.tooLarge && status != http.StatusNotImplemented && (busy || status >= http.StatusInternalServerError)
 	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16); err == nil {
 		failed.retryAfter = time.Duration(seconds) * time.Second

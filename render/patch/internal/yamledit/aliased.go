@@ -1,15 +1,15 @@
 package yamledit
 
 import (
-	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/render/internal/yamlnode"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
-var hiddenAlias = regexp.MustCompile(`\{chartfit-alias: '([^']*)'\}`)
+var hiddenAlias = lazy.Regexp(`\{chartfit-alias: '([^']*)'\}`)
 
 // mergeThroughAliases hides aliases from the editor, which would write them out to keep their old value.
 func mergeThroughAliases(text string, aliases []*yaml.Node, layer Layer, overlay map[string]any) (string, error) {
@@ -19,12 +19,12 @@ func mergeThroughAliases(text string, aliases []*yaml.Node, layer Layer, overlay
 		splices = append(splices, Splice{source.start(alias), source.end(alias), "{chartfit-alias: '" + alias.Value + "'}"})
 	}
 	hidden, err := Apply(text, splices)
-	if err != nil || hiddenAlias.MatchString(text) {
+	if err != nil || hiddenAlias().MatchString(text) {
 		return "", errUnsafe
 	}
 	layer.Aliased = false
 	edited, err := MergeInto(hidden, layer, overlay)
-	return hiddenAlias.ReplaceAllString(edited, "*$1"), err
+	return hiddenAlias().ReplaceAllString(edited, "*$1"), err
 }
 
 // aliasesOf lists the aliases of what a path leads to, and of all that holds it.

@@ -3,13 +3,13 @@ package yamledit
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // style is how a file is written, so that new text looks the same.
@@ -62,10 +62,7 @@ func firstNested(node *yaml.Node, kind yaml.Kind) (entry, bool) {
 	return entry{}, false
 }
 
-// plainText is compiled on first use, since its Unicode classes would slow every start.
-var plainText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\pL\pN_./]([\pL\pN_./ =+-]|:[\pL\pN/])*$`)
-})
+var plainText = lazy.Regexp(`^[\pL\pN_./]([\pL\pN_./ =+-]|:[\pL\pN/])*$`)
 
 // quote spells a string, in the quotes of the scalar that it replaces if it can.
 func (st style) quote(value string, quotes yaml.Style) string {

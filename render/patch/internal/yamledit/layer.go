@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/chartfit/chartfit/render/internal/valuetree"
 	"github.com/chartfit/chartfit/render/internal/yamlnode"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Layer says where values lie in a text, as render.ValuesLayer does.
@@ -39,7 +39,7 @@ type within struct {
 // MergeInto returns the text with overlay, which starts at the top of the values, laid over one layer.
 func MergeInto(text string, layer Layer, overlay map[string]any) (string, error) {
 	roots, values, err := parse(text)
-	if err != nil && layer.Expanded != "" && action.MatchString(text) && !strings.Contains(text, standIn) {
+	if err != nil && layer.Expanded != "" && action().MatchString(text) && !strings.Contains(text, standIn) {
 		return mergeIntoTemplate(text, layer, overlay)
 	}
 	if err != nil {
@@ -169,14 +169,14 @@ func keepWritten(value, expanded, written any) any {
 			value[i] = below(item, fmt.Sprint(i))
 		}
 	default:
-		if text, ok := written.(string); ok && expression.MatchString(text) && reflect.DeepEqual(value, expanded) {
+		if text, ok := written.(string); ok && expression().MatchString(text) && reflect.DeepEqual(value, expanded) {
 			return text
 		}
 	}
 	return value
 }
 
-var expression = regexp.MustCompile(`(?s)\{\{.*?\}\}|\$\{.*?\}|\$[A-Z_][A-Z0-9_]+`)
+var expression = lazy.Regexp(`(?s)\{\{.*?\}\}|\$\{.*?\}|\$[A-Z_][A-Z0-9_]+`)
 
 // keepsExpressions refuses a value that drops a template expression or a variable of the one that it replaces.
 func keepsExpressions(old, value any, key []string) error {
@@ -190,7 +190,7 @@ func keepsExpressions(old, value any, key []string) error {
 		return nil
 	}
 	was, now := jsonText(old), jsonText(value)
-	for _, found := range expression.FindAllString(was, -1) {
+	for _, found := range expression().FindAllString(was, -1) {
 		if strings.Count(now, found) < strings.Count(was, found) {
 			return fmt.Errorf("%s is written as a template expression or a variable, which is not replaced", strings.Join(key, "."))
 		}

@@ -7,34 +7,36 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 const standIn = "$CHARTFIT_ACTION_"
 
 var (
-	action         = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
-	standIns       = regexp.MustCompile(regexp.QuoteMeta(standIn) + `\d+_`)
-	lineOfStandIns = regexp.MustCompile(`(?m)^([ \t]*)((?:` + standIns.String() + `[ \t]*)+\r?)$`)
+	action         = lazy.Regexp(`(?s)\{\{.*?\}\}`)
+	standIns       = lazy.Regexp(regexp.QuoteMeta(standIn) + `\d+_`)
+	lineOfStandIns = lazy.Regexp(`(?m)^([ \t]*)((?:` + standIns().String() + `[ \t]*)+\r?)$`)
 )
 
 // mergeIntoTemplate edits the plain text of a Go template, of which the layer knows the output. For the
 // time of the edit each action is a word, or a comment where it has a line to itself.
 func mergeIntoTemplate(text string, layer Layer, overlay map[string]any) (string, error) {
 	var names, actions []string
-	masked := action.ReplaceAllStringFunc(text, func(found string) string {
+	masked := action().ReplaceAllStringFunc(text, func(found string) string {
 		names, actions = append(names, fmt.Sprintf("%s%d_", standIn, len(names))), append(actions, found)
 		return names[len(names)-1]
 	})
 	layer.isTemplate = true
 	const comment = "#" + standIn + "LINE"
-	edited, err := MergeInto(lineOfStandIns.ReplaceAllString(masked, "${1}"+strings.ReplaceAll(comment, "$", "$$")+"${2}"), layer, overlay)
+	edited, err := MergeInto(lineOfStandIns().ReplaceAllString(masked, "${1}"+strings.ReplaceAll(comment, "$", "$$")+"${2}"), layer, overlay)
 	if err != nil {
 		return "", err
 	}
-	if !slices.Equal(standIns.FindAllString(edited, -1), names) {
+	if !slices.Equal(standIns().FindAllString(edited, -1), names) {
 		return "", errors.New("the edit would move or repeat a template action")
 	}
-	return standIns.ReplaceAllStringFunc(strings.ReplaceAll(edited, comment, ""), func(string) (next string) {
+	return standIns().ReplaceAllStringFunc(strings.ReplaceAll(edited, comment, ""), func(string) (next string) {
 		next, actions = actions[0], actions[1:]
 		return next
 	}), nil

@@ -4,7 +4,6 @@ package sample
 import (
 	"cmp"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/chartfit/chartfit/cmd/internal/explore/internal/survey"
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Sample is a value for a key.
@@ -122,7 +122,7 @@ func (m *Maker) shape(key *survey.Key) (shape, otherShapes survey.Shape) {
 	}
 	if key.Treated&survey.Text == 0 {
 		narrow(survey.ShapeOf(example(examples().Fields[fieldName(key)], "")))
-		if numericName.MatchString(key.Name()) {
+		if numericName().MatchString(key.Name()) {
 			narrow(survey.Number)
 		}
 	}
@@ -130,7 +130,7 @@ func (m *Maker) shape(key *survey.Key) (shape, otherShapes survey.Shape) {
 	return possible & -possible, otherShapes
 }
 
-var numericName = regexp.MustCompile(`(^p|P)ort$|[rR]eplicas$|Count$|Seconds$`)
+var numericName = lazy.Regexp(`(^p|P)ort$|[rR]eplicas$|Count$|Seconds$`)
 
 // fieldShapes are those of the fields where the key is printed whole. A number outweighs text, which it also fits when quoted.
 func fieldShapes(key *survey.Key, declared survey.Shape) (shapes survey.Shape) {
@@ -337,8 +337,8 @@ func untyped(shape survey.Shape, field, name string) any {
 // Name is the word that stands in a key's sample wherever a name or some text is needed. It is short enough for a chart to add to it.
 func Name(key *survey.Key) string {
 	const longest = 16
-	word := notInName.ReplaceAllString(strings.ToLower(key.Name()), "")
+	word := notInName().ReplaceAllString(strings.ToLower(key.Name()), "")
 	return "my-" + cmp.Or(word[:min(len(word), longest)], "value")
 }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]`)
+var notInName = lazy.Regexp(`[^a-z0-9]`)

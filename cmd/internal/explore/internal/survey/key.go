@@ -2,13 +2,13 @@ package survey
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/render"
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // Input is a kind of thing that a render is given.
@@ -189,7 +189,7 @@ func (f *valuesFile) suggests(table *yaml.Node, name string) bool {
 	return false
 }
 
-var exampleLine = regexp.MustCompile(`^\s*#+\s*(?:- .*|(\w+):(?:\s.*)?)\s*$`)
+var exampleLine = lazy.Regexp(`^\s*#+\s*(?:- .*|(\w+):(?:\s.*)?)\s*$`)
 
 // Example lists the names in the example that is commented out below an empty key.
 func (k *Key) Example() (names []string) {
@@ -199,7 +199,7 @@ func (k *Key) Example() (names []string) {
 	lines := k.file.lines[min(k.written.Line, len(k.file.lines))-1:]
 	depth := len(lines[0]) - len(strings.TrimLeft(lines[0], " "))
 	for _, line := range lines[1:] {
-		if match := exampleLine.FindStringSubmatch(line); match != nil {
+		if match := exampleLine().FindStringSubmatch(line); match != nil {
 			names = append(names, match[1])
 		} else if !strings.HasPrefix(line, strings.Repeat(" ", depth+2)+"#") {
 			break

@@ -1,10 +1,11 @@
 package survey
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"github.com/chartfit/chartfit/render/lazy"
 )
 
 // ListItem is the step of a Place's field that leads to an item of a list.
@@ -54,7 +55,7 @@ type level struct {
 // action stands in a line for what an action printed.
 const action = "\x00"
 
-var lineStart = regexp.MustCompile(`^( *)((?:- +)*)(?:["']?([\w./\x00-]+)["']? ?:(?:\s|$))?\s*`)
+var lineStart = lazy.Regexp(`^( *)((?:- +)*)(?:["']?([\w./\x00-]+)["']? ?:(?:\s|$))?\s*`)
 
 func (o *outline) write(text string) {
 	for {
@@ -89,7 +90,7 @@ func (o *outline) read() (last *level, rest string) {
 	if strings.TrimSpace(line) == "-" {
 		line += " "
 	}
-	match := lineStart.FindStringSubmatch(line)
+	match := lineStart().FindStringSubmatch(line)
 	indent, dashes, key, rest := len(match[1]), match[2], match[3], strings.TrimSpace(line[len(match[0]):])
 	if last = o.last; dashes == "" && key == "" {
 		return filled(last), rest

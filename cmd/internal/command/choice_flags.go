@@ -57,3 +57,25 @@ func failsAt(c *cli.Context) func(rules.Severity) bool {
 		return least != "never" && report.GravestFirst(severity, least) <= 0
 	}
 }
+
+// runOnlyChoiceActions hides a command's other flags, which have no Action, while urfave/cli runs the
+// flags' actions. It compares each flag with every other by a regular expression, which takes milliseconds.
+func runOnlyChoiceActions(command *cli.Command) {
+	var all []cli.Flag
+	before, action := command.Before, command.Action
+	command.Before = func(c *cli.Context) (err error) {
+		if before != nil {
+			err = before(c)
+		}
+		all = command.Flags
+		command.Flags = slices.DeleteFunc(slices.Clone(all), func(flag cli.Flag) bool {
+			_, isChoice := flag.(choiceFlag)
+			return !isChoice
+		})
+		return err
+	}
+	command.Action = func(c *cli.Context) error {
+		command.Flags = all
+		return action(c)
+	}
+}

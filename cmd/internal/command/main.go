@@ -17,6 +17,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/chartfit/chartfit/cmd/internal/report"
+	"github.com/chartfit/chartfit/cmd/internal/run/job"
 	"github.com/chartfit/chartfit/cmd/internal/suggest"
 	"github.com/chartfit/chartfit/cmd/internal/worker"
 )
@@ -39,6 +40,7 @@ var version string
 
 // Main runs a command line, whose first word is the program, and returns the exit code.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	go job.WarmUp()
 	worker.ServeIfAsked()
 	// With $PWD, the working directory may be spelt through a link, from where ".." leads somewhere else.
 	_ = os.Unsetenv("PWD")
@@ -91,6 +93,7 @@ func newApp() *cli.App {
 	for _, command := range app.Commands {
 		command.OnUsageError = usageError
 		command.HideHelpCommand = true // a chart may be called "help"
+		runOnlyChoiceActions(command)
 	}
 	return app
 }

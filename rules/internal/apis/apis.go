@@ -45,36 +45,49 @@ func api(apiVersion, kind string, added, removed uint) API {
 	return API{schema.FromAPIVersionAndKind(apiVersion, kind), added, removed}
 }
 
-// byKind has each kind's versions under its name in lower case, the most stable first.
-var byKind = sync.OnceValue(func() map[string][]API {
-	all := slices.Clone(outsideScheme)
+// builtIn lists the wanted APIs, in no order.
+func builtIn(wanted func(schema.GroupVersionKind) bool) (found []API) {
+	for _, known := range outsideScheme {
+		if wanted(known.GroupVersionKind) {
+			found = append(found, known)
+		}
+	}
 	for kind, goType := range scheme.Scheme.AllKnownTypes() {
-		if _, isObject := goType.FieldByName("ObjectMeta"); !isObject || kind.Group == "apiextensions.k8s.io" {
+		if !wanted(kind) || kind.Group == "apiextensions.k8s.io" {
 			continue
 		}
-		found, typed := API{GroupVersionKind: kind}, reflect.New(goType).Interface()
+		if _, isObject := goType.FieldByName("ObjectMeta"); !isObject {
+			continue
+		}
+		known, typed := API{GroupVersionKind: kind}, reflect.New(goType).Interface()
 		if life, ok := typed.(interface{ APILifecycleIntroduced() (int, int) }); ok {
 			_, minor := life.APILifecycleIntroduced()
-			found.Added = uint(minor)
+			known.Added = uint(minor)
 		}
 		if life, ok := typed.(interface{ APILifecycleRemoved() (int, int) }); ok {
 			_, minor := life.APILifecycleRemoved()
-			found.Removed = uint(minor)
+			known.Removed = uint(minor)
 		}
-		all = append(all, found)
+		found = append(found, known)
 	}
-	slices.SortFunc(all, func(a, b API) int {
-		return cmp.Or(version.CompareKubeAwareVersionStrings(b.Version, a.Version), cmp.Compare(a.Group, b.Group))
-	})
-	kinds := map[string][]API{}
-	for _, found := range all {
-		kinds[strings.ToLower(found.Kind)] = append(kinds[strings.ToLower(found.Kind)], found)
-	}
-	return kinds
-})
+	return found
+}
+
+// The answers are kept, by kind and by group. To work out all at once would slow the check of a small chart.
+var versionsByKind, kindsByGroup sync.Map
 
 // Versions lists the APIs of a kind, whatever the case of its name, the most stable first.
-func Versions(kind string) []API { return byKind()[strings.ToLower(kind)] }
+func Versions(kind string) []API {
+	if known, ok := versionsByKind.Load(kind); ok {
+		return known.([]API)
+	}
+	versions := builtIn(func(other schema.GroupVersionKind) bool { return strings.EqualFold(other.Kind, kind) })
+	slices.SortFunc(versions, func(a, b API) int {
+		return cmp.Or(version.CompareKubeAwareVersionStrings(b.Version, a.Version), cmp.Compare(a.Group, b.Group))
+	})
+	versionsByKind.Store(kind, versions)
+	return versions
+}
 
 // Find returns the API with exactly that group, version and kind.
 func Find(kind schema.GroupVersionKind) (API, bool) {
@@ -88,11 +101,14 @@ func Find(kind schema.GroupVersionKind) (API, bool) {
 
 // Kinds lists the kinds of a group, sorted. There are none for a group that is not built in.
 func Kinds(group string) (kinds []string) {
-	for _, versions := range byKind() {
-		if i := slices.IndexFunc(versions, func(a API) bool { return a.Group == group }); i >= 0 {
-			kinds = append(kinds, versions[i].Kind)
-		}
+	if known, ok := kindsByGroup.Load(group); ok {
+		return known.([]string)
+	}
+	for _, found := range builtIn(func(kind schema.GroupVersionKind) bool { return kind.Group == group }) {
+		kinds = append(kinds, found.Kind)
 	}
 	slices.Sort(kinds)
+	kinds = slices.Clip(slices.Compact(kinds))
+	kindsByGroup.Store(group, kinds)
 	return kinds
 }

@@ -1,11 +1,13 @@
 package job
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/chartfit/chartfit/cmd/internal/baseline"
 	"github.com/chartfit/chartfit/cmd/internal/estate"
+	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
 	"github.com/chartfit/chartfit/cmd/internal/report"
 	"github.com/chartfit/chartfit/cmd/internal/secret"
 	"github.com/chartfit/chartfit/cmd/internal/suppress"
@@ -53,6 +55,13 @@ var Lint = worker.Define("lint", func(in LintInput) (verdict.Result, error) {
 	}
 	return result, nil
 })
+
+// WarmUp has encoding/json study the types of Lint, which takes milliseconds, while a process still waits for other things.
+func WarmUp() {
+	for _, value := range []any{declared.Repository{}, estate.Discovered{}, LintInput{}, verdict.Result{}} {
+		_, _ = json.Marshal(value)
+	}
+}
 
 // withVerdicts adds what the history shows to the facts. It is called under the render's time limit.
 func (in LintInput) withVerdicts(release *render.Release, facts rules.Facts) rules.Facts {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/chartfit/chartfit/cmd/internal/command"
 	_ "github.com/chartfit/chartfit/cmd/internal/startup"
+	_ "github.com/chartfit/chartfit/cmd/internal/startup/collector"
 )
 
 func main() {

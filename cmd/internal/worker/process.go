@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -26,12 +27,10 @@ func start() (*process, error) {
 	return &process{Process: started, replies: json.NewDecoder(started.Output)}, nil
 }
 
-func (p *process) kill() { _ = p.Command.Process.Kill() }
-
-func (p *process) stop() {
+func (p *process) stop() (state *os.ProcessState, stderr string) {
 	p.stopped = true
-	p.kill()
-	_ = p.Command.Wait() // its state is read from ProcessState
+	p.Kill()
+	return p.Wait()
 }
 
 // run sends one job and waits for its end. The worker watches its own limits; the timers here are
@@ -47,7 +46,7 @@ func (p *process) run(ctx context.Context, job request) (json.RawMessage, error)
 	renderTimer.Stop()
 	defer renderTimer.Stop()
 
-	cancelKill := context.AfterFunc(limited, p.kill)
+	cancelKill := context.AfterFunc(limited, p.Kill)
 	file := ""
 	last, err := p.exchange(job, func(next string) {
 		if next == "" {
@@ -64,7 +63,7 @@ func (p *process) run(ctx context.Context, job request) (json.RawMessage, error)
 		return last.Output, nil
 	}
 
-	p.stop()
+	state, stderr := p.stop()
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -72,7 +71,7 @@ func (p *process) run(ctx context.Context, job request) (json.RawMessage, error)
 	if expired, ok := errors.AsType[*StoppedError](context.Cause(limited)); ok {
 		stopped.Cause = expired.Cause
 	} else if stopped.Cause == "" {
-		stopped.Cause, stopped.Detail = p.crashCause()
+		stopped.Cause, stopped.Detail = crashCause(state, stderr)
 	}
 	return nil, stopped
 }
@@ -92,15 +91,14 @@ func (p *process) exchange(job request, progress func(file string)) (reply, erro
 }
 
 // crashCause reads what the Go runtime printed as the worker died.
-func (p *process) crashCause() (Cause, string) {
-	printed := p.Stderr()
+func crashCause(state *os.ProcessState, printed string) (Cause, string) {
 	switch {
 	case strings.Contains(printed, "stack exceeds"):
 		return OutOfStack, ""
 	case strings.Contains(printed, "out of memory"), strings.Contains(printed, "cannot allocate memory"):
 		return OutOfMemory, ""
 	case printed == "":
-		return Crashed, p.Command.ProcessState.String()
+		return Crashed, state.String()
 	}
 	first, _, _ := strings.Cut(printed, "\n")
 	return Crashed, first

@@ -190,11 +190,10 @@ func TestAClosedPipeEndsABusyWorker(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer worker.stop()
-	defer time.AfterFunc(time.Minute, worker.kill).Stop()
+	defer time.AfterFunc(time.Minute, worker.Kill).Stop()
 	job := request{Job: "test", Input: []byte(`"spin"`), Limits: Limits{Time: time.Hour, Memory: 1 << 30}}
 	_, _ = worker.exchange(job, func(string) { _ = worker.Input.Close() })
-	if err := worker.Command.Wait(); err != nil {
-		t.Errorf("the worker did not end by itself: %v", err)
+	if state, stderr := worker.Wait(); !state.Success() {
+		t.Errorf("the worker did not end by itself: %s: %s", state, stderr)
 	}
 }

@@ -1,4 +1,4 @@
-// Package launch starts a copy of this program as a worker. It imports little, so that it can do so
+// Package launch starts a copy of this program as a worker. It does without os/exec, so that it can do so
 // before the other packages are initialised.
 package launch
 
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"sync/atomic"
 )
 
@@ -17,10 +16,10 @@ var inherited = []string{"SYSTEMROOT", "TMPDIR", "TMP", "TEMP", "TZ", "GOCOVERDI
 
 // Process is a worker that runs. It ends when its input is closed, at the latest with its parent.
 type Process struct {
-	Command *exec.Cmd
-	Input   io.WriteCloser
-	Output  io.Reader
-	stderr  head
+	Input, Output *os.File
+
+	process *os.Process
+	stderr  chan string
 }
 
 // IsWorker reports whether this process was started as one.
@@ -44,30 +43,51 @@ func Start() (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{Command: exec.Command(program)}
 	// A concurrent collector would count what a job allocates meanwhile as live, and so against the limit.
 	// Each job sets when it collects, so it need not run while the worker starts.
-	p.Command.Env = []string{workerVariable + "=1", "GODEBUG=gcstoptheworld=1", "GOGC=off"}
+	env := []string{workerVariable + "=1", "GODEBUG=gcstoptheworld=1", "GOGC=off"}
 	for _, name := range inherited {
 		if value, ok := os.LookupEnv(name); ok {
-			p.Command.Env = append(p.Command.Env, name+"="+value)
+			env = append(env, name+"="+value)
 		}
 	}
-	p.Command.Stderr, p.Command.SysProcAttr = &p.stderr, processAttributes()
-	input, inputErr := p.Command.StdinPipe()
-	output, outputErr := p.Command.StdoutPipe()
-	p.Input, p.Output = input, output
-	return p, errors.Join(inputErr, outputErr, p.Command.Start())
+	p := &Process{stderr: make(chan string, 1)}
+	var stdin, stdout, stderr, printed *os.File // the first three are the worker's ends
+	var errs [4]error
+	stdin, p.Input, errs[0] = os.Pipe()
+	p.Output, stdout, errs[1] = os.Pipe()
+	printed, stderr, errs[2] = os.Pipe()
+	defer closeAll(stdin, stdout, stderr)
+	if errors.Join(errs[:]...) == nil {
+		attributes := &os.ProcAttr{Env: env, Files: []*os.File{stdin, stdout, stderr}, Sys: processAttributes()}
+		p.process, errs[3] = os.StartProcess(program, []string{program}, attributes)
+	}
+	if err := errors.Join(errs[:]...); err != nil {
+		closeAll(p.Input, p.Output, printed)
+		return nil, err
+	}
+	go func() {
+		defer closeAll(printed)
+		const kept = 1024
+		start, _ := io.ReadAll(io.LimitReader(printed, kept))
+		_, _ = io.Copy(io.Discard, printed)
+		p.stderr <- string(start)
+	}()
+	return p, nil
 }
 
-// Stderr is the start of what the worker printed there. Call it once the worker has been waited for.
-func (p *Process) Stderr() string { return string(p.stderr) }
+// Kill ends the worker at once.
+func (p *Process) Kill() { _ = p.process.Kill() } // it may have ended by itself
 
-// head keeps the start of what is written to it.
-type head []byte
+// Wait tells how the worker ended, and the start of what it printed on stderr. Call it once.
+func (p *Process) Wait() (state *os.ProcessState, stderr string) {
+	defer closeAll(p.Input, p.Output)
+	state, _ = p.process.Wait() // a nil state prints as such
+	return state, <-p.stderr
+}
 
-func (h *head) Write(data []byte) (int, error) {
-	const size = 1024
-	*h = append(*h, data[:min(len(data), size-len(*h))]...)
-	return len(data), nil
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -13,7 +12,6 @@ import (
 	"helm.sh/helm/v3/pkg/engine"
 
 	"github.com/chartfit/chartfit/render/internal/trace"
-	"github.com/chartfit/chartfit/render/internal/valuetree"
 )
 
 // run is one pass of Helm's engine over a chart.
@@ -73,7 +71,7 @@ func (c *Chart) prepare(overlay map[string]any) (*run, error) {
 	if err != nil {
 		return r, err
 	}
-	untouched := takeUntouchedDefaults(r.helm, values)
+	untouched := takeUntouchedDefaults(r.helm, []map[string]any{values}, nil)
 	if err := chartutil.ProcessDependenciesWithMerge(r.helm, values); err != nil {
 		return r, err
 	}
@@ -82,7 +80,7 @@ func (c *Chart) prepare(overlay map[string]any) (*run, error) {
 	if r.context, err = chartutil.ToRenderValuesWithSchemaValidation(r.helm, values, options, c.capabilities(), true); err != nil {
 		return r, err
 	}
-	maps.Copy(r.values(), valuetree.Copy(untouched))
+	untouched.putBack(r.helm, r.values())
 	return r, nil
 }
 

@@ -17,6 +17,8 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 	"helm.sh/helm/v3/pkg/chartutil"
+
+	"github.com/chartfit/chartfit/render/internal/memo"
 )
 
 // compiledSchema is a chart's values.schema.json. Helm's own validator is not used, since it
@@ -30,6 +32,8 @@ type compiledSchema struct {
 	unreachable *schemaRef
 	// refs are the relative references, by the address at which Helm looks for them.
 	refs map[string]schemaRef
+	// refersOutside is true if any reference leaves its document.
+	refersOutside bool
 }
 
 type schemaRef struct {
@@ -44,11 +48,20 @@ const (
 	maxSchemaFailures = 20
 )
 
+// schemas spare compiling a subchart's schema again for each parent. They are those that refer to no other file.
+var schemas = memo.Cache[string, *jsonschema.Schema]{Bytes: 512 << 10}
+
 func (b *parsedChart) compileSchema() *compiledSchema {
+	if schema, ok := schemas.Get(b.schemaFile.Text); ok {
+		return &compiledSchema{schema: schema}
+	}
 	s := &compiledSchema{bundle: b, refs: map[string]schemaRef{}}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(s)
 	s.schema, s.err = compiler.Compile(schemaRoot + chartutil.SchemafileName)
+	if s.err == nil && !s.refersOutside {
+		schemas.Put(b.schemaFile.Text, s.schema, len(b.schemaFile.Text))
+	}
 	slices.SortStableFunc(s.skipped, func(a, b schemaRef) int { return a.at.Line - b.at.Line })
 	return s
 }
@@ -99,6 +112,7 @@ func (s *compiledSchema) confine(schema map[string]any, keyword, ref string, bas
 	if err != nil || target.Host == "json-schema.org" || embedded[withoutFragment(base.ResolveReference(target))] {
 		return // the compiler has these, or says what is wrong
 	}
+	s.refersOutside = true
 	source := s.bundle.schemaFile
 	found := schemaRef{keyword, target.Redacted(), source.atLine(1)}
 	if start := strings.Index(source.Text, ref); start >= 0 {

@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/strvals"
 	sigsyaml "sigs.k8s.io/yaml"
 
+	"github.com/chartfit/chartfit/render/internal/memo"
 	"github.com/chartfit/chartfit/render/internal/valuetree"
 	"github.com/chartfit/chartfit/render/internal/yamlnode"
 )
@@ -121,9 +122,23 @@ func (c *Chart) readUserFile(name string) ([]byte, error) {
 	return data, err
 }
 
+// valuesFile is a parsed file. Nothing changes its nodes or values.
+type valuesFile struct {
+	top    *yaml.Node
+	values map[string]any
+}
+
+// valuesFiles spare parsing a file again for each release that reads it, and a subchart's for each parent.
+var valuesFiles = memo.Cache[yamlFileKey, valuesFile]{Bytes: 512 << 10}
+
 // parseValues reads a values file with Helm's parser, and records a failure if that refuses it.
 func (c *Chart) parseValues(source *Source) map[string]any {
 	c.options.Progress(source.Path)
+	key := yamlFileKey{source.Text, c.options.Limits.UnpackedBytes}
+	if known, ok := valuesFiles.Get(key); ok {
+		source.document.get(func() *yaml.Node { return known.top })
+		return known.values
+	}
 	name := path.Base(source.Path)
 	if limit := c.options.Limits.UnpackedBytes; strings.Contains(source.Text, "*") && yamlnode.ExceedsSize(source.Document(), limit) {
 		message := fmt.Sprintf("with its aliases written out, %s is larger than the unpacked size limit of %s", name, mebibytes(limit))
@@ -134,6 +149,7 @@ func (c *Chart) parseValues(source *Source) map[string]any {
 	values := map[string]any{}
 	err := sigsyaml.Unmarshal([]byte(source.Text), &values)
 	if err == nil {
+		valuesFiles.Put(key, valuesFile{source.Document(), values}, len(source.Text))
 		return values
 	}
 	if top := source.Document(); top != nil && top.Kind != yaml.MappingNode {

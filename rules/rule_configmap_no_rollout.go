@@ -98,8 +98,8 @@ func rollsWith(workload *render.Workload, use configMapUse) bool {
 		field := parent.Child("metadata", section)
 		for key, value := range entries(workload.Node(field)) {
 			isDigest := digest().MatchString(value.Value) || digestName().MatchString(key.Value)
-			if !isDigest && strings.HasPrefix(key.Value, "app.kubernetes.io/") {
-				continue
+			if !isDigest && (strings.HasPrefix(key.Value, "app.kubernetes.io/") || key.Value == "helm.sh/chart") {
+				continue // the usual labels are not worth tracing
 			}
 			line := workload.Origin(field.Child(key.Value)).Template.Text
 			if (isDigest || changingAction().MatchString(line)) && !hashesOnlyOthers(line, use.object) {

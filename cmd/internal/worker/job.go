@@ -76,6 +76,8 @@ type request struct {
 	Job    string
 	Input  json.RawMessage
 	Limits Limits
+	// EachFile asks for a reply at each file of a render, and not only at its first.
+	EachFile bool
 }
 
 // reply is one message from a worker. Every kind but File ends the job.
@@ -85,4 +87,6 @@ type reply struct {
 	Error   string          `json:",omitempty"`
 	Skipped *SkippedError   `json:",omitempty"`
 	Stopped Cause           `json:",omitempty"`
+	// StoppedAt is the file that the worker was at.
+	StoppedAt string `json:",omitempty"`
 }

@@ -47,6 +47,9 @@ type StoppedError struct {
 	File string
 	// Detail says how a worker crashed.
 	Detail string
+
+	// isSudden is true if the worker died without a last reply.
+	isSudden bool
 }
 
 func (e *StoppedError) Error() string {

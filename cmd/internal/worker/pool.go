@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
 )
 
@@ -56,6 +57,16 @@ func (p *Pool) run(ctx context.Context, job request) (json.RawMessage, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	output, err := p.runOnce(ctx, job)
+	// A worker that dies cannot say where it was. Jobs change nothing, so a second one can find that out.
+	if stopped, ok := errors.AsType[*StoppedError](err); ok && stopped.isSudden {
+		job.EachFile = true
+		return p.runOnce(ctx, job)
+	}
+	return output, err
+}
+
+func (p *Pool) runOnce(ctx context.Context, job request) (json.RawMessage, error) {
 	worker, err := p.take()
 	if err != nil {
 		return nil, err

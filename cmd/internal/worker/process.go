@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,7 +43,7 @@ func (p *process) run(ctx context.Context, job request) (json.RawMessage, error)
 		return time.AfterFunc(time.Duration(factor)*job.Limits.Time, func() { expire(&StoppedError{Cause: cause}) })
 	}
 	defer timer(OutOfJobTime, jobTimeFactor).Stop()
-	renderTimer := timer(OutOfTime, busyTimeFactor)
+	renderTimer := timer(OutOfTime, busyTimeFactor+1)
 	renderTimer.Stop()
 	defer renderTimer.Stop()
 
@@ -52,7 +53,7 @@ func (p *process) run(ctx context.Context, job request) (json.RawMessage, error)
 		if next == "" {
 			renderTimer.Stop()
 		} else if file == "" {
-			renderTimer.Reset(busyTimeFactor * job.Limits.Time)
+			renderTimer.Reset((busyTimeFactor + 1) * job.Limits.Time)
 		}
 		file = next
 	})
@@ -67,11 +68,12 @@ func (p *process) run(ctx context.Context, job request) (json.RawMessage, error)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	stopped := &StoppedError{Cause: last.Stopped, Limits: job.Limits, File: file, Detail: last.Error}
+	stopped := &StoppedError{Cause: last.Stopped, Limits: job.Limits, File: cmp.Or(last.StoppedAt, file), Detail: last.Error}
 	if expired, ok := errors.AsType[*StoppedError](context.Cause(limited)); ok {
 		stopped.Cause = expired.Cause
 	} else if stopped.Cause == "" {
 		stopped.Cause, stopped.Detail = crashCause(state, stderr)
+		stopped.isSudden = true
 	}
 	return nil, stopped
 }

@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chartfit/chartfit/cmd/internal/worker/launch"
 )
@@ -24,6 +25,9 @@ type server struct {
 	watch   watch
 	// timed is the file that Timed was given.
 	timed string
+	// file is the last that Progress was told, and eachFile that of the request.
+	file     atomic.Value
+	eachFile bool
 }
 
 var serving *server
@@ -41,8 +45,10 @@ func ServeIfAsked() {
 	requests := make(chan request)
 	go readRequests(requests)
 	for job := range requests {
+		serving.eachFile = job.EachFile
+		serving.file.Store("")
 		stopWatching := serving.watch.start(job.Limits, func(cause Cause) {
-			serving.send(reply{Stopped: cause})
+			serving.send(reply{Stopped: cause, StoppedAt: serving.file.Load().(string)})
 			os.Exit(1)
 		})
 		result := perform(job)
@@ -73,7 +79,10 @@ func Progress(file string) {
 		}
 		file = cmp.Or(file, serving.timed)
 		serving.watch.setRendering(file != "")
-		serving.send(reply{File: &file})
+		// Each reply wakes the parent, which is too costly to do for every template unasked.
+		if before := serving.file.Swap(file); serving.eachFile || (before == "") != (file == "") {
+			serving.send(reply{File: &file})
+		}
 	}
 }
 

@@ -4,3 +4,5 @@ package worker
 
 // capMemory leaves the limit to the watch.
 func capMemory(int64) {}
+
+func useHugePages(int64) {}

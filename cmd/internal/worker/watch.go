@@ -13,11 +13,14 @@ const (
 	collectAt = 320 << 20
 	// What is live is known only after a collection, and on a busy machine the collector falls behind.
 	garbageAllowance = 512 << 20
+	// A run of so few jobs ends before huge pages would pay.
+	jobsOfAShortRun = 3
 )
 
 // watch enforces the limits from inside the worker.
 type watch struct {
 	rendering atomic.Pointer[clocks]
+	jobs      int
 }
 
 // clocks is a reading of the wall clock and of the CPU time used.
@@ -41,6 +44,9 @@ func (w *watch) start(limits Limits, exceeded func(Cause)) (stop func()) {
 	debug.SetMemoryLimit(min(collectAt, limits.Memory/2))
 	debug.SetGCPercent(-1)
 	capMemory(limits.Memory)
+	if w.jobs++; w.jobs == jobsOfAShortRun+1 {
+		useHugePages(min(collectAt, limits.Memory/2))
+	}
 	done := make(chan struct{})
 	go func() {
 		ticker := time.NewTicker(watchInterval)
@@ -72,8 +78,11 @@ func (w *watch) check(limits Limits) Cause {
 	}
 	debug.SetMemoryLimit(min(max(collectAt, 2*(live+stacks)), limits.Memory/4*3))
 
-	if start := w.rendering.Load(); start != nil && time.Since(start.wall) > limits.Time &&
-		(cpuTime()-start.cpu).Seconds() > leastCPUShare*limits.Time.Seconds() {
+	start := w.rendering.Load()
+	if start == nil || time.Since(start.wall) <= limits.Time {
+		return ""
+	}
+	if (cpuTime()-start.cpu).Seconds() > leastCPUShare*limits.Time.Seconds() || time.Since(start.wall) > busyTimeFactor*limits.Time {
 		return OutOfTime
 	}
 	return ""

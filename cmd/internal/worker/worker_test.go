@@ -34,6 +34,7 @@ func spin() {
 }
 
 var testJob = Define("test", func(behaviour string) (string, error) {
+	Progress("chart/values.yaml")
 	Progress("chart/" + behaviour)
 	defer Progress("")
 	switch behaviour {

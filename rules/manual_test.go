@@ -45,15 +45,15 @@ func TestManual(t *testing.T) {
 func manual() string {
 	var entries strings.Builder
 	for _, rule := range rules.All() {
-		severity := map[rules.Severity]string{rules.Error: "An error", rules.Warning: "A warning", rules.Note: "A note"}[rule.Severity]
+		severity := map[rules.Severity]string{rules.Error: "Error", rules.Warning: "Warning", rules.Note: "Note"}[rule.Severity]
 		if rule.NeedsCluster {
-			severity += ", with `--cluster`,"
+			severity += ", with `--cluster`"
 		}
 		if rule.NeedsHistory {
-			severity += ", with history,"
+			severity += ", with history"
 		}
 		why, _, _ := strings.Cut(strings.TrimSpace(rule.Explanation), "\n\n")
-		fmt.Fprintf(&entries, "\n## %s\n\n**%s when %s.**\n\n%s\n", rule.ID, severity, rule.Summary, why)
+		fmt.Fprintf(&entries, "\n## %s\n\n**%s:** %s.\n\n%s\n", rule.ID, severity, rule.Summary, why)
 	}
 	return manualIntro + entries.String()
 }

@@ -16,7 +16,7 @@ func init() {
 		Severity: Error,
 		Summary:  "the Kubernetes version does not serve an object's apiVersion",
 		Explanation: "Kubernetes removes a beta API some releases after its successor arrives, and Helm then refuses to " +
-			"install or upgrade the release. If your cluster is older than chartfit's default, pass `--kube-version`.\n\n" +
+			"install or upgrade the release.\n\nIf your cluster is older than chartfit's default, pass `--kube-version`. " +
 			"It is a note where the template picks the version with `.Capabilities.APIVersions`, since a real cluster answers " +
 			"that differently. Pass what the cluster serves with `--api-versions`.",
 		Bad:     "apiVersion: autoscaling/v2beta2\nkind: HorizontalPodAutoscaler",

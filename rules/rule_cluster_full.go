@@ -10,8 +10,8 @@ func init() {
 		Severity: Warning,
 		Summary:  "the nodes that a workload may use have too little left for all its pods",
 		Explanation: "The scheduler adds up requests. It looks at neither usage nor limits, so a node that is nearly idle " +
-			"can be full. Only lower requests or more nodes will help. Where a cluster autoscaler adds nodes, Pending pods " +
-			"are what sets it off, and you may want to switch this rule off.\n\n" +
+			"can be full. Only lower requests or more nodes will help.\n\nWhere a cluster autoscaler adds nodes, Pending pods " +
+			"are what sets it off, and you may want to switch this rule off. " +
 			"The finding says at which replica pods go Pending: at rest, on the way to the autoscaler's maximum, or during a " +
 			"rollout. Releases that share the nodes are added up, and if they do not fit at rest, one finding points at the " +
 			"largest of them. `chartfit capacity` shows each node.",

@@ -24,7 +24,8 @@ func init() {
 			"`nindent`. Placeholders that another program fills in first, such as `${PORT}`, `{{ port }}` or `<%= port %>`, " +
 			"are allowed for.\n\n" +
 			"It also fires for a file of any name that is empty because its content is indented no further than its name, or " +
-			"because `.Files` finds nothing, and for one that starts with `|` because its text went through `toYaml`.",
+			"because `.Files` finds nothing, and for one that starts with `|` because its text went through `toYaml`. " +
+			"What `.Files` does not find is reported in a Secret too.",
 		Bad:   "app.json: |\n  {\"name\": {{ .Values.name }}}",
 		Good:  "app.json: |\n  {\"name\": {{ .Values.name | toJson }}}",
 		check: checkEmbeddedFiles,

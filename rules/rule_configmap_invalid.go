@@ -17,7 +17,7 @@ func init() {
 		Severity: Error,
 		Summary:  "a ConfigMap has a bad key name, or holds more than 1 MiB",
 		Explanation: "The API server rejects the ConfigMap. A key is a file name of at most 253 letters, digits, `-`, `_` " +
-			"and `.`. To mount a file in a folder, keep the key flat and give the path in the volume's `items`.\n\n" +
+			"and `.`.\n\nTo mount a file in a folder, keep the key flat and give the path in the volume's `items`. " +
 			"A key may not be in both `data` and `binaryData`. All entries together may hold 1 MiB. Split larger content " +
 			"between several ConfigMaps, or put it in an image.",
 		Bad:     "data:\n  conf.d/site.conf: listen 8080;",

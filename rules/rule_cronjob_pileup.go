@@ -10,8 +10,8 @@ func init() {
 		Severity: Warning,
 		Summary:  "a CronJob's kept history or overlapping runs can pile up pods",
 		Explanation: "A finished pod counts against a `count/pods` quota and any ceiling on the cluster's pods until its Job " +
-			"is deleted. At the ceiling, no new pod is created. Lower the history limits, or set a TTL. Against overlap, set " +
-			"`concurrencyPolicy: Forbid`, or `activeDeadlineSeconds` in the job template.\n\n" +
+			"is deleted. At the ceiling, no new pod is created. Lower the history limits, or set a TTL.\n\nAgainst overlap, set " +
+			"`concurrencyPolicy: Forbid`, or `activeDeadlineSeconds` in the job template. " +
 			"The rule fires if the kept pods reach such a ceiling (`maxPods` in the settings), or if ten or more kept runs " +
 			"leave 50 pods or more.\n\n" +
 			"If pods pile up only when runs fail or hang, the finding is usually a note. That takes 50 pods kept from failed " +

@@ -13,8 +13,8 @@ func init() {
 		ID:       "field-duplicate",
 		Severity: Warning,
 		Summary:  "a key is rendered twice, so the first is lost",
-		Explanation: "Of two equal keys in one map only the last counts, and two maps are not merged. A second `resources:` " +
-			"in a container silently overrides the one that prints the values, and a loop that prints no `---` installs only its last object.\n\n" +
+		Explanation: "Of two equal keys in one map only the last counts, and two maps are not merged.\n\nA second `resources:` " +
+			"in a container silently overrides the one that prints the values, and a loop that prints no `---` installs only its last object. " +
 			"It is a note where both hold the same, as nothing is lost. Stricter tools, such as kustomize as a " +
 			"post-renderer, still refuse the object.",
 		Bad:   "data:\n  LOG_LEVEL: {{ .Values.logLevel | quote }}\n  LOG_LEVEL: info",

@@ -13,7 +13,7 @@ func init() {
 		Severity: Warning,
 		Summary:  "two autoscalers steer one workload",
 		Explanation: "Two HPAs on one workload both stop scaling, and a KEDA ScaledObject is an HPA too: put all the metrics " +
-			"into one of them. A VerticalPodAutoscaler must not change the request by which an HPA measures utilization.\n\n" +
+			"into one of them.\n\nA VerticalPodAutoscaler must not change the request by which an HPA measures utilization. " +
 			"Such a VPA moves the HPA's target under it. Give each its own resource with `controlledResources`, or set " +
 			"`updateMode: \"Off\"`.",
 		Bad:   "updatePolicy:\n  updateMode: Recreate",

@@ -16,8 +16,8 @@ func init() {
 		ID:       "hpa-range-invalid",
 		Severity: Error,
 		Summary:  "an autoscaler's minimum is above its maximum, or its spec is otherwise invalid",
-		Explanation: "The API server rejects such a HorizontalPodAutoscaler. A minimum of 0 needs Kubernetes 1.37 and an " +
-			"Object or External metric.\n\n" +
+		Explanation: "The API server rejects such a HorizontalPodAutoscaler.\n\nA minimum of 0 needs Kubernetes 1.37 and an " +
+			"Object or External metric. " +
 			"The rule checks the replica bounds, the reference to the workload, each metric and its target, and the windows " +
 			"and policies under `behavior`. For a KEDA ScaledObject it checks the replica counts.",
 		Bad:     "minReplicas: 12\nmaxReplicas: 10",

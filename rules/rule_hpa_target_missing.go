@@ -15,8 +15,8 @@ func init() {
 		ID:       "hpa-target-missing",
 		Severity: Warning,
 		Summary:  "an autoscaler names a workload or a container that is not in the release",
-		Explanation: "The API server accepts the autoscaler, and it then scales nothing. The usual causes are a name built " +
-			"by another helper than the workload's, and `kind: Deployment` for a StatefulSet.\n\n" +
+		Explanation: "The API server accepts the autoscaler, and it then scales nothing.\n\nThe usual causes are a name built " +
+			"by another helper than the workload's, and `kind: Deployment` for a StatefulSet. " +
 			"If another release owns the workload, suppress the finding.",
 		Bad:   "scaleTargetRef:\n  apiVersion: apps/v1\n  kind: Deployment\n  name: shop-web",
 		Good:  "scaleTargetRef:\n  apiVersion: apps/v1\n  kind: Deployment\n  name: shop",

@@ -17,8 +17,8 @@ func init() {
 		Severity: Warning,
 		Summary:  "nothing cleans up a Job and its pods",
 		Explanation: "Finished pods hold no CPU or memory, but count towards `count/pods` quotas and slow the control plane. " +
-			"Set `ttlSecondsAfterFinished`, or give a hook the deletion policy `hook-succeeded`. Outside a hook, a TTL has a " +
-			"price: the next upgrade finds the Job gone and runs it again.\n\n" +
+			"Set `ttlSecondsAfterFinished`, or give a hook the deletion policy `hook-succeeded`.\n\nOutside a hook, a TTL has a " +
+			"price: the next upgrade finds the Job gone and runs it again. " +
 			"Argo CD's deletion policy counts too. A hook with a fixed name replaces its last run, so that is only a note.",
 		Bad:   "kind: Job\nmetadata:\n  name: migrate\nspec:\n  template:",
 		Good:  "kind: Job\nmetadata:\n  name: migrate\nspec:\n  ttlSecondsAfterFinished: 3600\n  template:",

@@ -15,8 +15,8 @@ func init() {
 		ID:       "name-duplicate",
 		Severity: Error,
 		Summary:  "a container, volume, mount path, port, env var or whole object is listed twice",
-		Explanation: "The API server rejects a pod with two containers or volumes of one name, or two mounts at one path. This often " +
-			"happens when the values add an entry that the template already has.\n\n" +
+		Explanation: "The API server rejects a pod with two containers or volumes of one name, or two mounts at one path.\n\nThis often " +
+			"happens when the values add an entry that the template already has. " +
 			"An env var that stands twice is a warning. The last one wins, but Helm 4 and other tools that use server-side " +
 			"apply reject the object, and removing one of the two later removes both. Two objects of one kind and name are a " +
 			"warning too: only one of them can exist.",

@@ -19,8 +19,8 @@ func init() {
 		Severity: Warning,
 		Summary:  "a version loses a digit as a number, or `int` drops a fraction or a unit",
 		Explanation: "YAML reads `tag: 2.10` as the number 2.1, `1.0` as 1 and `0123` as 83, before any template sees them. " +
-			"Put a version in quotes. `int` gives 0 for text that is not a whole number, such as `512Mi`, and cuts `0.5` to " +
-			"0.\n\n" +
+			"Put a version in quotes.\n\n`int` gives 0 for text that is not a whole number, such as `512Mi`, and cuts `0.5` to " +
+			"0. " +
 			"Calculate with `float64` and `mulf`, and take `int` of the result.",
 		Bad:   "# values.yaml\ntag: 1.20",
 		Good:  "# values.yaml\ntag: \"1.20\"",

@@ -17,8 +17,8 @@ func init() {
 		ID:       "pdb-selects-nothing",
 		Severity: Warning,
 		Summary:  "a PodDisruptionBudget's selector matches none of the release's pods",
-		Explanation: "Such a budget protects nothing, and a node drain may take all the pods at once. The usual causes are a label " +
-			"that only the selector has, and a workload in another namespace.\n\n" +
+		Explanation: "Such a budget protects nothing, and a node drain may take all the pods at once.\n\nThe usual causes are a label " +
+			"that only the selector has, and a workload in another namespace. " +
 			"It is a note if all the release's pods have other budgets. The rule is silent if a pod in the `--cluster` files matches, or if the pods may be those of another release or " +
 			"of an operator.",
 		Bad:   "matchLabels:\n  app: shop\n  tier: web",

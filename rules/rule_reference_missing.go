@@ -14,8 +14,8 @@ func init() {
 		ID:       "reference-missing",
 		Severity: Error,
 		Summary:  "a pod names a ConfigMap or Secret that the release has under another name",
-		Explanation: "The chart installs, but the pod never starts. The usual cause is a name that one template builds from " +
-			"`.Release.Name` and another from a helper, so that the two part ways once `fullnameOverride` is set.\n\n" +
+		Explanation: "The chart installs, but the pod never starts.\n\nThe usual cause is a name that one template builds from " +
+			"`.Release.Name` and another from a helper, so that the two part ways once `fullnameOverride` is set. " +
 			"The rule fires when the name is built by the template, and the release has an object of a like name that nothing " +
 			"uses. A name that the values give whole is taken for an object that exists already. For a Secret it is a " +
 			"warning, since Secrets are often made outside the chart.",

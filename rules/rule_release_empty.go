@@ -9,8 +9,8 @@ func init() {
 		ID:       "release-empty",
 		Severity: Warning,
 		Summary:  "the chart renders no object",
-		Explanation: "Helm installs an empty release without complaint, and an upgrade to one deletes everything that the release had. " +
-			"The usual cause is a switch that is off, or values under the wrong key.\n\n" +
+		Explanation: "Helm installs an empty release without complaint, and an upgrade to one deletes everything that the release had.\n\n" +
+			"The usual cause is a switch that is off, or values under the wrong key. " +
 			"It is a note when only the chart's defaults are checked, as some charts print only what they are given. Lint " +
 			"such a chart with the values that you deploy it with.",
 		Bad:   "# extra-values.yaml\nenabled: false",

@@ -14,8 +14,8 @@ func init() {
 		ID:       "request-above-limit",
 		Severity: Error,
 		Summary:  "a request is above its limit, or containers need more than their pod's own resources",
-		Explanation: "The API server rejects such a pod. It happens most often when one values file raises a request and " +
-			"another still holds the limit.\n\n" +
+		Explanation: "The API server rejects such a pod.\n\nIt happens most often when one values file raises a request and " +
+			"another still holds the limit. " +
 			"A limit that a LimitRange fills in counts too, and a limit left `null` is 0.\n\n" +
 			"With pod-level `resources`, the containers' requests together must fit in the pod's, and no container's limit " +
 			"may be above the pod's.",

@@ -16,7 +16,7 @@ func init() {
 		ID:       "stray-text",
 		Severity: Warning,
 		Summary:  "a stray character after an action is printed into the YAML",
-		Explanation: "A bracket, brace or quote that is left over after `}}` is text like any other. After `{{- if … }}` or `{{- end " +
+		Explanation: "A bracket, brace or quote that is left over after `}}` is text like any other.\n\nAfter `{{- if … }}` or `{{- end " +
 			"}}` it is joined to the line above, where it often changes a name or a value and leaves the YAML valid.",
 		Bad:            "{{- with .Values.priorityClass }})",
 		Good:           "{{- with .Values.priorityClass }}",

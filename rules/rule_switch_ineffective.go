@@ -16,9 +16,9 @@ func init() {
 		ID:       "switch-ineffective",
 		Severity: Warning,
 		Summary:  "values.yaml offers a switch that does not switch its feature",
-		Explanation: "Either no template reads the switch, or it only takes something away. The usual case is an " +
+		Explanation: "Either no template reads the switch, or it only takes something away.\n\nThe usual case is an " +
 			"`autoscaling.enabled` that drops `replicas` in a chart with no autoscaler, which leaves the workload with one " +
-			"pod.\n\n" +
+			"pod. " +
 			"The rule looks for an `enabled` or `create` key that is false while its feature is on all the same, and for one " +
 			"whose neighbouring settings nothing reads.",
 		Bad:            "# values.yaml\nautoscaling:\n  enabled: false\n  maxReplicas: 5",

@@ -8,8 +8,8 @@ func init() {
 		Severity: Error,
 		Summary:  "the chart does not render",
 		Explanation: "A template does not parse, stops at `required`, `fail` or an unset map, prints invalid YAML, or runs " +
-			"into one of chartfit's limits; or a file of the chart cannot be read. Helm installs nothing, and the rules that " +
-			"need rendered objects cannot run until this is fixed.\n\n" +
+			"into one of chartfit's limits; or a file of the chart cannot be read.\n\nHelm installs nothing, and the rules that " +
+			"need rendered objects cannot run until this is fixed. " +
 			"The finding points at the template's line and names the cause where it is a known one: an `end` too many or too " +
 			"few, a `{{-` or `-}}` that eats a line break, a block that is not indented, `.Values` inside `range` or `with`, " +
 			"a dash in a key, or a function that only Helm 4 has.\n\n" +

@@ -20,7 +20,7 @@ func init() {
 		Severity: Warning,
 		Summary:  "no template can read a values key",
 		Explanation: "Helm accepts any key, so a misspelt or misplaced one is ignored without a word and the default stays " +
-			"in force. The finding suggests the key that was probably meant.\n\n" +
+			"in force.\n\nThe finding suggests the key that was probably meant. " +
 			"A key counts as read if any branch of any template could read it: through helpers, `index`, `range`, `toYaml`, " +
 			"`tpl`, a subchart (switched off or not), a condition in `Chart.yaml`, or a YAML anchor that is used elsewhere. " +
 			"Whatever the analysis cannot follow counts as read.\n\n" +

@@ -18,9 +18,9 @@ func init() {
 		ID:       "workload-invalid",
 		Severity: Error,
 		Summary:  "a workload has a restart policy, selector, schedule, probe or mount that Kubernetes refuses",
-		Explanation: "A Job's pods need `restartPolicy: OnFailure` or `Never`, and the default is `Always`. The pods of a Deployment, " +
-			"a StatefulSet or a DaemonSet need `Always`.\n\n" +
-			"The rule also finds a selector that is missing or does not match the pod's labels, a CronJob's schedule that does not parse, a " +
+		Explanation: "A Job's pods need `restartPolicy: OnFailure` or `Never`, and the default is `Always`.\n\nThe pods of a Deployment, " +
+			"a StatefulSet or a DaemonSet need `Always`. " +
+			"The rule also finds a selector that is missing or does not match the pod's labels, a pod with no containers, a CronJob's schedule that does not parse or holds `CRON_TZ`, a " +
 			"probe with no handler or with two, a mount of a volume that the pod lacks, an env var with both `value` and " +
 			"`valueFrom`, and an image that is left empty.",
 		Bad:     "# values.yaml\nrestartPolicy: Always",

@@ -36,8 +36,9 @@ type source struct {
 	Ref            string `json:"ref"`
 	TargetRevision scalar `json:"targetRevision"`
 	Helm           *helm  `json:"helm"`
+
+	Kustomize *kustomizeOptions `json:"kustomize"`
 	// These only tell that another tool builds the source.
-	Kustomize *struct{} `json:"kustomize"`
 	Directory *struct{} `json:"directory"`
 	Plugin    *struct{} `json:"plugin"`
 
@@ -90,6 +91,7 @@ func (f *finder) fromApplication(m manifest) (found []*release) {
 		r.distinctions = distinctionsOf(r, &app)
 		r.Environment = cmp.Or(r.Environment, f.environmentOf(r, &app, s))
 		reader := sourceReader{finder: f, manifest: m, app: &app, source: s, release: r}
+		found = append(found, reader.overlaidReleases()...)
 		if !reader.findChart() {
 			continue
 		}

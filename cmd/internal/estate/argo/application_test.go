@@ -2,6 +2,7 @@ package argo
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -163,6 +164,65 @@ prod/shop/cart
   cpu=2 prod/cart.yaml:4
   memory="1Gi" base/cart.yaml:9
 `)
+}
+
+// patching is an Application that deploys the folder apps to a cluster, with a patch at line 12.
+func patching(cluster, values string) string {
+	return `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: root-` + cluster + `}
+spec:
+  destination: {name: ` + cluster + `}
+  source:
+    repoURL: ` + self + `
+    path: apps
+    kustomize:
+      patches:
+        - patch: |
+            {apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: cart}, spec: {source: {helm: {valuesObject: ` + values + `}}}}
+`
+}
+
+func TestAnApplicationsOwnPatches(t *testing.T) {
+	const west = "west/shop/cart\n  cpu=2 west.yaml:12\n  memory=\"1Gi\" apps/cart.yaml:9\n"
+	for name, test := range map[string]struct {
+		files map[string]string
+		want  string
+	}{
+		"two clusters": {
+			map[string]string{"east.yaml": patching("east", "{memory: 4Gi}"), "west.yaml": patching("west", "{cpu: 2}")},
+			"east/shop/cart\n  cpu=1 apps/cart.yaml:9\n  memory=\"4Gi\" east.yaml:12\n" + west,
+		},
+		"also deployed as it is": {
+			map[string]string{"home.yaml": appOfFolder("home", "apps"), "west.yaml": patching("west", "{cpu: 2}")},
+			"/shop/cart\n  cpu=1 apps/cart.yaml:9\n  memory=\"1Gi\" apps/cart.yaml:9\n" + west,
+		},
+		"a root in its own folder": {
+			map[string]string{"apps/kustomization.yaml": "resources: [cart.yaml, west.yaml]\n", "apps/west.yaml": patching("west", "{cpu: 2}")},
+			strings.Replace(west, "west.yaml", "apps/west.yaml", 1),
+		},
+		"a patch that does not apply": {
+			map[string]string{"west.yaml": strings.Replace(patching("west", "{cpu: 2}"), "{name: cart}", "{name: mail}", 1)},
+			"//Applications of apps skipped: kustomize does not build them: no resource matches strategic merge patch \"Application.v1alpha1.argoproj.io/mail.[noNs]\": " +
+				"no matches for Id Application.v1alpha1.argoproj.io/mail.[noNs]; failed to find unique target for patch Application.v1alpha1.argoproj.io/mail.[noNs]\n",
+		},
+		"from an ApplicationSet": {
+			map[string]string{"set.yaml": `apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: roots}
+spec:
+  generators: [{list: {elements: [{cluster: west, cpu: "2"}]}}]
+  template:
+` + indent(4, strings.SplitN(patching("'{{cluster}}'", "{cpu: {{cpu}} }"), "\n", 4)[3]) + "    metadata: {name: 'root-{{cluster}}'}\n"},
+			"west/shop/cart\n  cpu=2 set.yaml:14 fixed\n  memory=\"1Gi\" apps/cart.yaml:9\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := map[string]string{"apps/cart.yaml": app("cart", "valuesObject: {cpu: 1, memory: 1Gi}"), "apps/kustomization.yaml": "resources: [cart.yaml]\n"}
+			maps.Copy(files, test.files)
+			expect(t, checkout(t, files), test.want)
+		})
+	}
 }
 
 func TestABaseThatIsDeployedIsARelease(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
+	"github.com/chartfit/chartfit/cmd/internal/estate/kustomize"
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/render/lazy"
 )
@@ -41,6 +42,8 @@ type release struct {
 	tooDeep bool
 	// deployedFrom is the file that it is deployed from.
 	deployedFrom string
+	// builtFrom is that of its manifest.
+	builtFrom string
 	// distinctions are texts that may tell it from a release of the same name in another cluster, best first.
 	distinctions []string
 	// inline is where its Application could hold values, if it has none.
@@ -50,7 +53,10 @@ type release struct {
 }
 
 type finder struct {
-	repo *declared.Repository
+	repo    *declared.Repository
+	builder *kustomize.Builder
+	// deployedAsItIs and deployedChanged hold the folders that Applications deploy, without and with changes of their own.
+	deployedAsItIs, deployedChanged map[string]bool
 	// prints holds, by path, whether a chart's templates name Applications.
 	prints map[string]bool
 	// overlaid counts, by folder, the manifests that kustomize builds there.
@@ -61,7 +67,10 @@ type finder struct {
 
 // Find lists the repository's releases. Those that cannot be checked say why.
 func Find(repo *declared.Repository) []declared.Release {
-	f := &finder{repo: repo, prints: map[string]bool{}, overlaid: map[string]int{}}
+	f := &finder{
+		repo: repo, builder: kustomize.NewBuilder(repo, kindApplication, kindSet), prints: map[string]bool{}, overlaid: map[string]int{},
+		deployedAsItIs: map[string]bool{}, deployedChanged: map[string]bool{},
+	}
 	all := f.withDescendants(f.fromFiles())
 	var configured []*release
 	for _, entry := range repo.Configured {
@@ -104,6 +113,7 @@ func (f *finder) fromFiles() (found []*release) {
 	for _, m := range manifests {
 		found = append(found, f.releasesOf(m)...)
 	}
+	found = slices.DeleteFunc(found, f.isUndeployed)
 	tellApart(found)
 	return found
 }

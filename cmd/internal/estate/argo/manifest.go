@@ -19,6 +19,10 @@ type manifest struct {
 	// environment is the one that it inherits, and reads are the files that it is worked out from.
 	environment string
 	reads       []string
+	// builtFrom is the kustomization that gives it, if no Application's `kustomize` changes that.
+	builtFrom string
+	// overlaidFolders are those that the Applications above it deploy with changes.
+	overlaidFolders []string
 }
 
 // origin is what a manifest came from: a file, a chart's output or an ApplicationSet.
@@ -48,7 +52,7 @@ func (m manifest) kind() string { return m.text("kind") }
 func (m manifest) release() *release {
 	r := unchecked(m.text("metadata", "name"), m.origin.locate(render.Path{"metadata", "name"}), "")
 	r.Environment, r.parent, r.Reads = m.environment, m.parent, append(r.Reads, m.reads...)
-	r.deployedFrom = m.deployedFrom()
+	r.deployedFrom, r.builtFrom = m.deployedFrom(), m.builtFrom
 	if r.Name == "" {
 		r.Name = m.kind()
 	}

@@ -38,6 +38,8 @@ func (s *sourceReader) findChart() bool {
 	switch {
 	case from.Plugin != nil:
 		r.Skipped = "a config management plugin builds it, and none is run here"
+	case from.Kustomize != nil && s.repo.Holds(url, from.Path) && s.holdsOnlyApplications(s.repo.Path(from.Path)):
+		return false
 	case from.Kustomize != nil:
 		r.Skipped = notHelmKustomize
 	case from.Chart != "":

@@ -173,7 +173,7 @@ func (c *cluster) apply(kustomization *object) error {
 		}
 	}
 	for i, patch := range spec.Patches {
-		overlay.Patches = append(overlay.Patches, kustomize.Patch{Text: patch.Patch, Target: patch.Target, Place: c.patchPlace(kustomization, i)})
+		overlay.Patches = append(overlay.Patches, kustomize.Patch{Patch: types.Patch{Patch: patch.Patch, Target: patch.Target}, Place: c.patchPlace(kustomization, i)})
 	}
 	c.addBuilt(kustomization, folder, c.builder.Build(c.repo.Path(folder), overlay), variables)
 	return nil

@@ -50,7 +50,7 @@ func NewBuilder(repo *declared.Repository, kinds ...string) *Builder {
 	}
 }
 
-// Overlay is what Flux adds to a folder's kustomization.
+// Overlay is what Flux or Argo CD adds to a folder's kustomization.
 type Overlay struct {
 	Namespace, NamePrefix, NameSuffix string
 	Components                        []string
@@ -59,11 +59,10 @@ type Overlay struct {
 	Resources []string
 }
 
-// Patch is a patch in a string, and the place of that string.
+// Patch is a patch, and the place of its text unless it is in a file of its own.
 type Patch struct {
-	Text   string
-	Target *types.Selector
-	Place  render.ValuesLayer
+	types.Patch
+	Place render.ValuesLayer
 }
 
 // Result is what a folder builds to.

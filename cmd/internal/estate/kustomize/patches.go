@@ -28,7 +28,7 @@ func (p *planner) copyPatches(from, to *types.Kustomization, added []Patch) {
 		}
 	}
 	for _, entry := range added {
-		if copied, ok := p.copyPatch(types.Patch{Patch: entry.Text, Target: entry.Target}, entry.Place); ok {
+		if copied, ok := p.copyPatch(entry.Patch, entry.Place); ok {
 			to.Patches = append(to.Patches, copied)
 		}
 	}

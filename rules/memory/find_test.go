@@ -108,6 +108,10 @@ volumes:
 		"image: app, volumeMounts: [{name: hidden}]":                                         "",
 		"image: redis, args: [--maxmemory, 1gb], volumeMounts: [{name: hidden}]":             "",
 		"env: [{name: GOMEMLIMIT, valueFrom: {configMapKeyRef: {name: other, key: limit}}}]": "the variable GOMEMLIMIT",
+		"image: temurin, envFrom: [{secretRef: {name: vault}}]":                              "envFrom vault",
+		"command: [node, app.js], envFrom: [{configMapRef: {name: shared}}]":                 "envFrom shared",
+		"image: temurin, args: [-Xmx1g], envFrom: [{secretRef: {name: vault}}]":              "",
+		"image: app, envFrom: [{secretRef: {name: vault}}]":                                  "",
 		"env: [{name: PASSWORD, valueFrom: {secretKeyRef: {key: k}}}]":                       "",
 	} {
 		w := &render.Workload{Object: &render.Object{}}

@@ -27,6 +27,9 @@ func Unread(release *render.Release, workload *render.Workload, container *rende
 			return "the variable " + name
 		}
 	}
+	if name := r.unreadEnvFrom(); name != "" {
+		return "envFrom " + name
+	}
 	i := slices.IndexFunc(configuredByFile, func(p *program) bool { return p.runsIn(container) })
 	// The command line wins over any file.
 	if i < 0 || slices.ContainsFunc(r.startOptions(), func(p Pool) bool { return p.form.program == configuredByFile[i] }) {
@@ -40,6 +43,29 @@ func Unread(release *render.Release, workload *render.Workload, container *rende
 		}
 	}
 	return ""
+}
+
+// unreadEnvFrom names a source of variables that the release lacks, if it may size a heap that nothing else does.
+// Most hold only passwords, so the container must be known to have a heap.
+func (r *reader) unreadEnvFrom() string {
+	i := slices.IndexFunc(r.container.EnvFrom, func(from corev1.EnvFromSource) bool {
+		if from.ConfigMapRef != nil {
+			object, _ := r.configMap(from.ConfigMapRef.Name)
+			return object == nil
+		}
+		return from.SecretRef != nil && r.secret(from.SecretRef.Name) == nil
+	})
+	if i < 0 {
+		return ""
+	}
+	if byDefault, found := r.defaultSize(); !found || !byDefault.heap || slices.ContainsFunc(r.startOptions(), func(p Pool) bool { return p.form.heap }) {
+		return ""
+	}
+	from := r.container.EnvFrom[i]
+	if from.ConfigMapRef != nil {
+		return from.ConfigMapRef.Name
+	}
+	return from.SecretRef.Name
 }
 
 // canRead reports whether the release holds a variable's value. A Secret is often rendered empty or with a

@@ -46,6 +46,7 @@ var (
 	segmentName   = nameForm{content.IsPathSegmentName, math.MaxInt, "anything but '/' and '%'"}
 	portName      = nameForm{validation.IsValidPortName, 15, "lower-case letters, digits and single '-', with at least one letter"}
 	labelKey      = nameForm{content.IsLabelKey, 317, "up to 63 letters, digits, '-', '_' and '.', after an optional prefix such as example.com/"}
+	secretKey     = nameForm{validation.IsConfigMapKey, 253, "letters, digits, '-', '_' and '.', and not start with '..'"}
 	labelValue    = nameForm{content.IsLabelValue, 63, "letters, digits, '-', '_' and '.', with a letter or digit at each end"}
 )
 
@@ -110,6 +111,9 @@ func checkNames(p *pass) {
 				}
 			}
 		}
+		if _, isSecret := object.Typed.(*corev1.Secret); isSecret {
+			p.checkSecretKeys(object)
+		}
 		if workload := p.workloads[object]; workload != nil && !workload.Custom {
 			p.checkPodNames(workload)
 		}
@@ -172,6 +176,16 @@ func (p *pass) checkLabels(object *render.Object, metadata render.Path) {
 				p.report(p.atName(object, field, "the key %q in %s %s", key.Value, section, problem).help(rejectedEffect))
 			} else if section == "labels" {
 				p.checkName(object, field, "the label "+key.Value+"'s value", labelValue)
+			}
+		}
+	}
+}
+
+func (p *pass) checkSecretKeys(secret *render.Object) {
+	for _, section := range []string{"data", "stringData"} {
+		for key := range entries(secret.Node(render.Path{section})) {
+			if problem := secretKey.problem(key.Value); problem != "" && key.ShortTag() != "!!merge" {
+				p.report(p.atName(secret, render.Path{section, key.Value}, "the key %q in %s %s", key.Value, section, problem).help(rejectedEffect))
 			}
 		}
 	}

@@ -52,7 +52,7 @@ var builtInCases = objectCases{
 	admitted: {
 		configMapWith("name: a.b"), configMapWith("name: " + long(253)), configMapWith("generateName: a-"),
 		configMapWith("name: a, labels: {example.com/a: " + long(63) + ", b: ''}, annotations: {Example.com/A: 'a b'}"),
-		objectOf("rbac.authorization.k8s.io/v1", "ClusterRole", "system:Web", ""),
+		objectOf("rbac.authorization.k8s.io/v1", "ClusterRole", "system:Web", ""), objectOf("v1", "Secret", "web", "stringData: {.A_b-c: d}"),
 		service(long(63), "{port: 80}"), service("web", "{name: a, port: 53}, {name: b, port: 53, protocol: UDP}"),
 		service("web", "{name: "+long(63)+", port: 80}"),
 		controller("Deployment", "a.b", selectsWeb, appContainer), controller("StatefulSet", long(52), selectsWeb, appContainer),
@@ -79,6 +79,7 @@ var builtInCases = objectCases{
 	"name-invalid": {
 		configMapWith(""), configMapWith("name: Web"), configMapWith("name: web-"), configMapWith("name: a_b"), configMapWith("name: " + long(254)),
 		configMapWith("name: a, labels: {a: " + long(64) + "}"), configMapWith("name: a, labels: {a: 1.0+b}"),
+		objectOf("v1", "Secret", "web", "stringData: {conf/a: b}"), objectOf("v1", "Secret", "web", "data: {a b: Yg==}"),
 		configMapWith("name: a, labels: {a/b/c: d}"), configMapWith("name: a, annotations: {a b: c}"),
 		objectOf("rbac.authorization.k8s.io/v1", "ClusterRole", "a/b", ""), objectOf("v1", "Namespace", "a.b", ""),
 		service(long(64), "{port: 80}"), service("a.b", "{port: 80}"), service("web", "{name: a, port: 80}, {port: 81}"),

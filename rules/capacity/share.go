@@ -14,7 +14,9 @@ type Share struct {
 	// Policies are those that other releases install over it.
 	Policies Policies
 	// Others is what all else takes at rest of each of its quotas, in thousandths, by "namespace/name".
-	Others  map[string]map[corev1.ResourceName]float64
+	Others map[string]map[corev1.ResourceName]float64
+	// Excess is by how much all together exceed its quotas at rest, in thousandths, by "LINE of quota NAMESPACE/NAME".
+	Excess  map[string]float64
 	Answers []SharedAnswer
 	// Refusals say, by node, why it takes no more of the workloads that those answers are about.
 	Refusals map[string][]Refusal

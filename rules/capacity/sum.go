@@ -69,7 +69,7 @@ func (p *Plan) newShares(nodesFull bool) map[*member]*Share {
 	shares := map[*member]*Share{}
 	for _, m := range p.members {
 		if !m.unselected {
-			shares[m] = &Share{Others: map[string]map[corev1.ResourceName]float64{}, NodesFull: nodesFull}
+			shares[m] = &Share{Others: map[string]map[corev1.ResourceName]float64{}, Excess: map[string]float64{}, NodesFull: nodesFull}
 		}
 	}
 	p.sharePolicies(shares)
@@ -92,6 +92,9 @@ func (p *Plan) newShares(nodesFull bool) map[*member]*Share {
 			others := vector{}
 			for _, line := range q.lines {
 				others[line] = totals[line] - taken[line][m]
+				if excess := totals[line] - q.hard[line]; excess > 0 {
+					share.Excess[fmt.Sprintf("%s of quota %s", line, quotaKey(&q.ResourceQuota))] = excess
+				}
 			}
 			share.Others[quotaKey(&q.ResourceQuota)] = others
 			if len(labels) > 1 {

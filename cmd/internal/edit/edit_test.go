@@ -250,6 +250,20 @@ releases:
 	t.said("b: with the other releases it would bring the error quota-exceeded")
 }
 
+func TestAQuotaThatIsExceededAlreadyExcusesNoRaise(test *testing.T) {
+	t := newTrial(test, `
+-- cluster.yaml --
+{apiVersion: v1, kind: ResourceQuota, metadata: {name: team, namespace: default}, spec: {hard: {requests.cpu: 6500m, pods: 1}}}
+-- .chartfit.yaml --
+defaults: {cluster: [cluster.yaml]}
+releases:
+  - {name: a, chart: web, values: [{file: a.yaml, optional: true}]}
+  - {name: b, chart: web, values: [{file: b.yaml, optional: true}]}
+`, "default/a=1.4,900", "default/b=1.9,900")
+	t.write(estate.Query{}, "a.yaml")
+	t.said("b: with the other releases it would go further over requests.cpu of quota default/team")
+}
+
 func TestSomeFilesAreNeverEdited(test *testing.T) {
 	for file, text := range map[string]string{
 		"secrets.yaml":     "token: ENC[AES256_GCM,data:AAAA]\nsops:\n  mac: ENC[AES256_GCM,data:AAAA]\n",

@@ -41,7 +41,19 @@ func (z *resizer) proveSums(readers []*reader) (again bool, err error) {
 			p.refused, again = fmt.Errorf("with the other releases it would bring the error %s%s: %s", fault.Rule, where, fault.Message), true
 		}
 	}
-	return again, nil
+	if again {
+		return true, nil
+	}
+	// An error that stood before excuses no raise, since more pods would be refused.
+	for _, fault := range sides[1] {
+		if line := fault.Worsens(sides[0]); line != "" {
+			if p := z.largestRaise(fault, readers); p != nil {
+				p.refused = fmt.Errorf("with the other releases it would go further over %s", line)
+				return true, nil
+			}
+		}
+	}
+	return false, nil
 }
 
 // largestRaise is the patch that adds most to a sum, or else the one that the error is about. A patch

@@ -104,6 +104,9 @@ func printCommandHelp(w io.Writer, command *cli.Command) {
 		printExample(w, command.HelpName, e)
 	}
 	fmt.Fprintf(w, "\nUsage: %s\n", strings.Join(strings.Fields(command.HelpName+" "+command.ArgsUsage+" [FLAG...]"), " "))
+	if command.Description != "" {
+		fmt.Fprintf(w, "\n%s\n", command.Description)
+	}
 
 	common, ownHeading := strings.Fields(g.common), "More flags:"
 	if len(common) == 0 {

@@ -11,8 +11,10 @@ import (
 
 func initCommand() *cli.Command {
 	return &cli.Command{
-		Name:   "init",
-		Usage:  "write a " + config.Name + " for the working directory",
+		Name:  "init",
+		Usage: "write a " + config.Name + " for the working directory",
+		Description: "It lists the charts that no Argo CD, Flux or helmfile file uses, with an environment for each file such as\n" +
+			"values-prod.yaml. It leaves out fixtures, samples and encrypted files.",
 		Flags:  append([]cli.Flag{&cli.BoolFlag{Name: "schema", Usage: "print the file's JSON Schema instead"}}, limitFlags()...),
 		Action: runInit,
 	}

@@ -25,7 +25,7 @@ func recommendCommand() *cli.Command {
 			outputFlag(append(advice.Names(), diffFormat)...),
 			&cli.BoolFlag{Name: "write", Usage: "write the changes to each release's values files"},
 			&cli.StringFlag{Name: "write-to", Usage: "write one release's changes to `FILE`; with -o diff, only print the edit", TakesFile: true},
-			&cli.IntFlag{Name: "top", Usage: "list only the releases at risk and the `N` largest savings", DefaultText: "all"},
+			&cli.IntFlag{Name: "top", Usage: "list only the releases at risk and the `N` largest savings; the totals cover all", DefaultText: "all"},
 			newChoiceFlag("fail-on", "exit 1 if a release is in this `STATE`", verdict.AdviceFailures()...),
 			profileFlag(),
 			clusterFlag(),

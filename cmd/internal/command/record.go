@@ -11,10 +11,11 @@ import (
 
 func recordCommand() *cli.Command {
 	return &cli.Command{
-		Name:      "record",
-		Usage:     "save the releases' usage history, for use where Prometheus is out of reach",
-		ArgsUsage: "[PATH...]",
-		Flags:     chartFlags(prometheusFlags(&cli.StringFlag{Name: "to", Usage: "write the recording to `FILE`", TakesFile: true})...),
+		Name:        "record",
+		Usage:       "save the releases' usage history, for use where Prometheus is out of reach",
+		ArgsUsage:   "[PATH...]",
+		Description: "It writes nothing if no workload had usage, and does not overwrite a file of another kind.",
+		Flags:       chartFlags(prometheusFlags(&cli.StringFlag{Name: "to", Usage: "write the recording to `FILE`", TakesFile: true})...),
 		Action: func(c *cli.Context) error {
 			query := queryOf(c)
 			query.Installed, query.History.Required, query.History.ServerOnly = true, true, true

@@ -91,10 +91,13 @@ func (p *pass) definitionOf(kind schema.GroupKind) *crd.Definition {
 			search(p.Cluster.Definitions[i].JSON)
 		}
 	}
-	for _, member := range p.Charts {
-		for _, name := range slices.Sorted(maps.Keys(member.Files)) {
-			if member.Enabled && strings.HasPrefix(name, "crds/") {
-				search(member.Files[name])
+	// An operator's definitions mention each other's kinds, so a file that spells this one out goes first.
+	for _, mark := range []string{"kind: " + kind.Kind + "\n", ""} {
+		for _, member := range p.Charts {
+			for _, name := range slices.Sorted(maps.Keys(member.Files)) {
+				if found == nil && member.Enabled && strings.HasPrefix(name, "crds/") && bytes.Contains(member.Files[name], []byte(mark)) {
+					search(member.Files[name])
+				}
 			}
 		}
 	}

@@ -2,7 +2,10 @@ package rules
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/chartfit/chartfit/render"
 	"github.com/chartfit/chartfit/render/lazy"
@@ -29,9 +32,14 @@ func isParserError(object *render.Object, field render.Path) bool {
 	return parserError().MatchString(textAt(object, field))
 }
 
+// holdsParserError spares listing the fields of a large object, such as a CRD that describes an "Error".
+func holdsParserError(node *yaml.Node) bool {
+	return node != nil && (parserError().MatchString(node.Value) || slices.ContainsFunc(node.Content, holdsParserError))
+}
+
 func checkParsedTexts(p *pass) {
 	for _, object := range p.Objects {
-		if len(p.Charts) == 0 || !strings.Contains(object.Text, "Error") && !strings.Contains(object.Text, "- 'error ") {
+		if len(p.Charts) == 0 || !strings.Contains(object.Text, "Error") && !strings.Contains(object.Text, "- 'error ") || !holdsParserError(object.Node(nil)) {
 			continue
 		}
 		for _, field := range object.Fields() {

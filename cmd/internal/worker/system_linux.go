@@ -1,9 +1,6 @@
 package worker
 
-import (
-	"runtime"
-	"syscall"
-)
+import "syscall"
 
 // capMemory has the kernel refuse an allocation far past the limit, which the watch would see only
 // after the fact. The slack is for the runtime's own mappings and for fragmentation.
@@ -14,11 +11,4 @@ func capMemory(limit int64) {
 		current.Cur = min(current.Cur, 2*uint64(limit)+slack)
 		_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &current) // the watch still applies
 	}
-}
-
-// useHugePages asks for huge pages under the heap's next bytes, which many systems give only on
-// request. Go has no setting for that, but it reuses the addresses of what it has collected.
-func useHugePages(bytes int64) {
-	_ = syscall.Madvise(make([]byte, bytes), syscall.MADV_HUGEPAGE) // only speed depends on it
-	runtime.GC()
 }

@@ -4,5 +4,3 @@ package worker
 
 // capMemory leaves the limit to the watch.
 func capMemory(int64) {}
-
-func useHugePages(int64) {}

@@ -10,17 +10,14 @@ import (
 const (
 	watchInterval = 20 * time.Millisecond
 	// Rendering makes garbage fast and keeps little, so the collector waits for a heap of this size.
-	collectAt = 320 << 20
+	collectAt = 224 << 20
 	// What is live is known only after a collection, and on a busy machine the collector falls behind.
 	garbageAllowance = 512 << 20
-	// A run of so few jobs ends before huge pages would pay.
-	jobsOfAShortRun = 3
 )
 
 // watch enforces the limits from inside the worker.
 type watch struct {
 	rendering atomic.Pointer[clocks]
-	jobs      int
 }
 
 // clocks is a reading of the wall clock and of the CPU time used.
@@ -44,9 +41,6 @@ func (w *watch) start(limits Limits, exceeded func(Cause)) (stop func()) {
 	debug.SetMemoryLimit(min(collectAt, limits.Memory/2))
 	debug.SetGCPercent(-1)
 	capMemory(limits.Memory)
-	if w.jobs++; w.jobs == jobsOfAShortRun+1 {
-		useHugePages(min(collectAt, limits.Memory/2))
-	}
 	done := make(chan struct{})
 	go func() {
 		ticker := time.NewTicker(watchInterval)

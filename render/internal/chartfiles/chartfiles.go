@@ -163,7 +163,8 @@ func (r *Reader) readRegular(name string, info fs.FileInfo) ([]byte, *Refusal) {
 	if data, ok := r.Contents[filepath.ToSlash(name)]; ok {
 		return data, nil
 	}
-	if full, err := filepath.Abs(name); err == nil && len(r.Contents) > 0 { // the file may be reached through a link
+	if len(r.Contents) > 0 { // the file may be reached through a link
+		full, _ := filepath.Abs(name)
 		if resolved, _ := filepath.EvalSymlinks(full); r.Contents[resolved] != nil {
 			return r.Contents[resolved], nil
 		}

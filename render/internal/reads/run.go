@@ -109,7 +109,7 @@ func (f *frame) node(node parse.Node, dot *value) *value {
 		if len(node.Text) > maxTextLength || slices.Contains(node.Text, ':') {
 			return opaque
 		}
-		return text(string(node.Text))
+		return f.literal(string(node.Text))
 	case *parse.ActionNode:
 		if result := f.pipeline(node.Pipe, dot); len(node.Pipe.Decl) == 0 {
 			return result

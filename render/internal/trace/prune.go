@@ -56,13 +56,15 @@ func (r *Recorder) Rewrite(files []File, values map[string]any, whole bool) {
 	r.defines = p.defines
 	p.nameIn(values)
 	bodies := make([][]byte, len(files))
+	var scratch []byte
 	for i, f := range files {
 		if w := f.Template.rewrite(r.RealRandom); w.parts[""] != nil {
-			bodies[i] = p.appendLive(nil, w.text, w.parts[""], f.Values)
+			scratch = p.appendLive(scratch[:0], w.text, w.parts[""], f.Values)
+			bodies[i] = slices.Clone(scratch)
 		}
 	}
 	for i, f := range files {
-		w, text := f.Template.rewrite(r.RealRandom), []byte(nil)
+		w, text := f.Template.rewrite(r.RealRandom), scratch[:0]
 		if i == 0 && len(functions) > 0 {
 			// Helm refuses an unknown function even where it never runs.
 			text = append(text, `{{define "`+recorder+`"}}{{`+strings.Join(slices.Collect(maps.Keys(functions)), " ")+"}}{{end}}"...)
@@ -72,7 +74,9 @@ func (r *Recorder) Rewrite(files []File, values map[string]any, whole bool) {
 				text = append(text, w.text[part.start:part.end]...)
 			}
 		}
-		*f.Text = append(text, bodies[i]...)
+		if *f.Text = bodies[i]; len(text) > 0 {
+			*f.Text, scratch = slices.Concat(text, bodies[i]), text
+		}
 	}
 }
 

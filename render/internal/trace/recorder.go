@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"text/template/parse"
 )
 
@@ -25,6 +26,7 @@ type Recorder struct {
 	// OnFile is told Helm's name for each template file as it starts.
 	OnFile func(name string)
 
+	handle  map[string]any
 	sites   map[int][]*site // by Template.serial
 	defines map[string][]*part
 	events  []event
@@ -81,7 +83,12 @@ type file struct {
 }
 
 // Handle is what `lookup` must return for LookupAPIVersion.
-func (r *Recorder) Handle() map[string]any { return map[string]any{"r": r} }
+func (r *Recorder) Handle() map[string]any {
+	if r.handle == nil {
+		r.handle = map[string]any{"r": r}
+	}
+	return r.handle
+}
 
 // File reports that a file's body starts, with the given dot.
 func (r *Recorder) File(dot any) string {
@@ -175,6 +182,9 @@ func (r *Recorder) append(e event) {
 		}
 	}
 	if len(r.events) < maxEvents {
+		if len(r.events) == cap(r.events) {
+			r.events = slices.Grow(r.events, len(r.events)) // append would grow it by only a quarter
+		}
 		r.events = append(r.events, e)
 		if outermost && r.current != nil {
 			r.current.end = len(r.events)

@@ -77,7 +77,7 @@ func (t *Template) rewrite(realRandom bool) *rewritten {
 	}
 	w := &rewriter{template: t, realRandom: realRandom}
 	w.parts, w.functions = map[string]*part{}, map[string]bool{}
-	w.text = make([]byte, 0, len(t.text)*3/2)
+	w.text = make([]byte, 0, 2*len(t.text))
 	// The body goes last, so that no part's text depends on how the one before it ends.
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(t.Trees))) {
 		w.part = &part{start: len(w.text)}

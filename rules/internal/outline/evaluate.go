@@ -57,7 +57,12 @@ type Call struct {
 }
 
 // Calls lists a statement's uses of some functions.
-func (s *Statement) Calls(names ...string) []Call { return callsIn(s.Pipe, names, nil) }
+func (s *Statement) Calls(names ...string) []Call {
+	if !slices.ContainsFunc(s.functions, func(name string) bool { return slices.Contains(names, name) }) {
+		return nil
+	}
+	return callsIn(s.Pipe, names, nil)
+}
 
 func callsIn(node parse.Node, names []string, found []Call) []Call {
 	switch node := node.(type) {

@@ -23,6 +23,8 @@ type Statement struct {
 	Refs       []Ref
 	// TopLevel are the fields other than Values that it reads from the dot or the $ that its template was given.
 	TopLevel []Field
+	// functions are the names that its pipeline calls.
+	functions []string
 }
 
 // Field is the first step of a chain of fields.
@@ -195,6 +197,9 @@ func (w *walker) findRefs(s *Statement, node parse.Node, in scope) {
 		steps = node.Ident
 	case *parse.VariableNode:
 		root, steps = node.Ident[0], node.Ident[1:]
+	case *parse.IdentifierNode:
+		s.functions = append(s.functions, node.Ident)
+		return
 	case *parse.DotNode:
 	default:
 		return

@@ -237,31 +237,25 @@ releases: [{name: cart, chart: web}, {name: shop, chart: shop}]
 }
 
 func TestRaisesMustFitAQuotaTogether(test *testing.T) {
-	t := newTrial(test, `
+	for hard, refusal := range map[string]string{
+		"requests.cpu: 6500m": "bring the error quota-exceeded",
+		// An error that stands already excuses no raise.
+		"requests.cpu: 6500m, pods: 1": "go further over requests.cpu of quota default/team",
+	} {
+		test.Run(hard, func(test *testing.T) {
+			t := newTrial(test, `
 -- cluster.yaml --
-{apiVersion: v1, kind: ResourceQuota, metadata: {name: team, namespace: default}, spec: {hard: {requests.cpu: 6500m}}}
+{apiVersion: v1, kind: ResourceQuota, metadata: {name: team, namespace: default}, spec: {hard: {`+hard+`}}}
 -- .chartfit.yaml --
 defaults: {cluster: [cluster.yaml]}
 releases:
   - {name: a, chart: web, values: [{file: a.yaml, optional: true}]}
   - {name: b, chart: web, values: [{file: b.yaml, optional: true}]}
 `, "default/a=1.4,900", "default/b=1.9,900")
-	t.write(estate.Query{}, "a.yaml")
-	t.said("b: with the other releases it would bring the error quota-exceeded")
-}
-
-func TestAQuotaThatIsExceededAlreadyExcusesNoRaise(test *testing.T) {
-	t := newTrial(test, `
--- cluster.yaml --
-{apiVersion: v1, kind: ResourceQuota, metadata: {name: team, namespace: default}, spec: {hard: {requests.cpu: 6500m, pods: 1}}}
--- .chartfit.yaml --
-defaults: {cluster: [cluster.yaml]}
-releases:
-  - {name: a, chart: web, values: [{file: a.yaml, optional: true}]}
-  - {name: b, chart: web, values: [{file: b.yaml, optional: true}]}
-`, "default/a=1.4,900", "default/b=1.9,900")
-	t.write(estate.Query{}, "a.yaml")
-	t.said("b: with the other releases it would go further over requests.cpu of quota default/team")
+			t.write(estate.Query{}, "a.yaml")
+			t.said("b: with the other releases it would " + refusal)
+		})
+	}
 }
 
 func TestSomeFilesAreNeverEdited(test *testing.T) {

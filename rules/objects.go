@@ -22,12 +22,9 @@ func textAt(object *render.Object, field render.Path) string {
 }
 
 // itemsAt lists the paths of the items of a list.
-func itemsAt(object *render.Object, field render.Path) (items []render.Path) {
+func itemsAt(object *render.Object, field render.Path) []render.Path {
 	list, _ := object.Value(field).([]any)
-	for i := range list {
-		items = append(items, field.Index(i))
-	}
-	return items
+	return indexes(field, len(list))
 }
 
 // indexes lists the paths of the first count items of a list.

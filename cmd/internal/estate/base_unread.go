@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/chartfit/chartfit/cmd/internal/estate/declared"
 	"github.com/chartfit/chartfit/cmd/internal/gitbase"
 	"github.com/chartfit/chartfit/cmd/internal/workdir"
 )
@@ -42,8 +43,7 @@ func (b *Base) UnreadFiles() (unread, values []string, err error) {
 			}
 		}
 	}
-	slices.Sort(values)
-	return notReadBy(all, unread), slices.Compact(values), err
+	return notReadBy(all, unread), declared.SortedSet(values), err
 }
 
 // notReadBy does not take a file to be read for lying in a chart's folder.
@@ -68,7 +68,7 @@ func notReadBy(releases []Release, files []string) []string {
 // anyHolds returns a test of whether a file is one of the places, or lies below one. There may be thousands of each.
 func anyHolds(places []string) func(file string) bool {
 	isPlace := map[string]bool{}
-	for _, place := range slices.Compact(slices.Sorted(slices.Values(places))) {
+	for _, place := range declared.SortedSet(places) {
 		isPlace[workdir.Absolute(place)] = true
 	}
 	return func(file string) bool {

@@ -15,8 +15,9 @@ const standIn = "$CHARTFIT_ACTION_"
 
 var (
 	action         = lazy.Regexp(`(?s)\{\{.*?\}\}`)
-	standIns       = lazy.Regexp(regexp.QuoteMeta(standIn) + `\d+_`)
-	lineOfStandIns = lazy.Regexp(`(?m)^([ \t]*)((?:` + standIns().String() + `[ \t]*)+\r?)$`)
+	standInPattern = regexp.QuoteMeta(standIn) + `\d+_`
+	standIns       = lazy.Regexp(standInPattern)
+	lineOfStandIns = lazy.Regexp(`(?m)^([ \t]*)((?:` + standInPattern + `[ \t]*)+\r?)$`)
 )
 
 // mergeIntoTemplate edits the plain text of a Go template, of which the layer knows the output. For the

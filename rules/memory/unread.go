@@ -27,7 +27,8 @@ func Unread(release *render.Release, workload *render.Workload, container *rende
 			return "the variable " + name
 		}
 	}
-	if name := r.unreadEnvFrom(); name != "" {
+	// Most such sources hold only passwords, so one counts only where it may size a heap.
+	if name := r.missingEnvFrom(); name != "" && r.hasUnsizedHeap() {
 		return "envFrom " + name
 	}
 	i := slices.IndexFunc(configuredByFile, func(p *program) bool { return p.runsIn(container) })
@@ -45,27 +46,24 @@ func Unread(release *render.Release, workload *render.Workload, container *rende
 	return ""
 }
 
-// unreadEnvFrom names a source of variables that the release lacks, if it may size a heap that nothing else does.
-// Most hold only passwords, so the container must be known to have a heap.
-func (r *reader) unreadEnvFrom() string {
-	i := slices.IndexFunc(r.container.EnvFrom, func(from corev1.EnvFromSource) bool {
+// missingEnvFrom names the first source of variables that the release lacks, or is empty.
+func (r *reader) missingEnvFrom() string {
+	for _, from := range r.container.EnvFrom {
 		if from.ConfigMapRef != nil {
-			object, _ := r.configMap(from.ConfigMapRef.Name)
-			return object == nil
+			if object, _ := r.configMap(from.ConfigMapRef.Name); object == nil {
+				return from.ConfigMapRef.Name
+			}
+		} else if from.SecretRef != nil && r.secret(from.SecretRef.Name) == nil {
+			return from.SecretRef.Name
 		}
-		return from.SecretRef != nil && r.secret(from.SecretRef.Name) == nil
-	})
-	if i < 0 {
-		return ""
 	}
-	if byDefault, found := r.defaultSize(); !found || !byDefault.heap || slices.ContainsFunc(r.startOptions(), func(p Pool) bool { return p.form.heap }) {
-		return ""
-	}
-	from := r.container.EnvFrom[i]
-	if from.ConfigMapRef != nil {
-		return from.ConfigMapRef.Name
-	}
-	return from.SecretRef.Name
+	return ""
+}
+
+// hasUnsizedHeap reports whether the container is known to have a heap, and nothing in the release sizes it.
+func (r *reader) hasUnsizedHeap() bool {
+	byDefault, found := r.defaultSize()
+	return found && byDefault.heap && !slices.ContainsFunc(r.startOptions(), func(p Pool) bool { return p.form.heap })
 }
 
 // canRead reports whether the release holds a variable's value. A Secret is often rendered empty or with a

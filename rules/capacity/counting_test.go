@@ -25,7 +25,7 @@ func TestPodsThatOutlivedTheirJobs(t *testing.T) {
 		"has higher limits than the chart":            "name: run-%[1]d, ownerReferences: [{kind: Job, name: sync-%[1]d}]",
 	} {
 		pods := finishedRuns(1490, metadata)
-		report := capacity.NewPlan(release, capacity.Options{Cluster: clusterOf(t, append(pods, quota("requests.cpu: 4", ""))...), MaxPods: 1500}).Report(capacity.Prices{}, "")
+		report := capacity.NewPlan(release, capacity.Options{Cluster: clusterOf(t, append(pods, quota("requests.cpu: 4", ""))...), MaxPods: 1500}).Report(capacity.Prices{})
 		requireWords(t, answerTo(t, report, capacity.TopicPileup), why, "room for 10 more",
 			"warning: CronJob/sync has 1,490 finished pods in the cluster that its history limits do not explain, and reaches the ceiling of 1,500 pods in 20 minutes")
 		if notes := strings.Join(report.Notes, " "); !strings.Contains(notes, "1,490 finished pods. Finished pods use none of the CPU or memory of quota q.") {
@@ -35,14 +35,14 @@ func TestPodsThatOutlivedTheirJobs(t *testing.T) {
 		requireWords(t, answerTo(t, underQuota, capacity.TopicPileup), "(count/pods of quota q) in 20 minutes")
 	}
 	kept := clusterOf(t, finishedRuns(3, "name: run-%[1]d, ownerReferences: [{kind: Job, name: sync-%[1]d}]")...)
-	if found := problems(capacity.NewPlan(release, capacity.Options{Cluster: kept, MaxPods: 20}).Report(capacity.Prices{}, "").Answers); found != "" {
+	if found := problems(capacity.NewPlan(release, capacity.Options{Cluster: kept, MaxPods: 20}).Report(capacity.Prices{}).Answers); found != "" {
 		t.Errorf("the pods that it keeps draw %s", found)
 	}
 }
 
 func TestKubernetesCollectsFinishedPods(t *testing.T) {
 	release := releaseOf(t, cronJob("sync", `schedule: "* * * * *", concurrencyPolicy: Forbid, successfulJobsHistoryLimit: 50000`, ""))
-	report := capacity.NewPlan(release, capacity.Options{MaxPods: 20000}).Report(capacity.Prices{}, "")
+	report := capacity.NewPlan(release, capacity.Options{MaxPods: 20000}).Report(capacity.Prices{})
 	requireWords(t, answerTo(t, report, capacity.TopicPileup), "piles up 12,500 finished pods in 8.7 days", "deletes the oldest", "stays under the ceiling of 20,000")
 }
 
